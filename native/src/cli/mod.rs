@@ -1,0 +1,59 @@
+//! The command line: one module a command.
+
+use std::{fmt::Display, process::ExitCode};
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::{
+    failure::{Failure, Outcome},
+    output::{self, Format},
+    select::DeviceOptions,
+};
+
+/// Runs, checks and compares two GPU workloads on WebGPU, CUDA and the CPU
+#[derive(Debug, Parser)]
+#[command(name = "warpmark")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {}
+
+/// The options that may follow any command.
+#[derive(Args, Clone, Debug, Default)]
+pub struct Global {
+    /// How to print results [default: table]
+    #[arg(long, global = true, value_enum)]
+    pub format: Option<Format>,
+    /// Show no progress or notes
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub device: DeviceOptions,
+}
+
+impl Global {
+    pub fn note(&self, line: impl Display) {
+        if !self.quiet {
+            output::tell(line);
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let Err(failure) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    if !matches!(failure, Failure::ClosedPipe) {
+        output::tell(format_args!("warpmark: {failure}"));
+    }
+    ExitCode::from(failure.exit_code())
+}
+
+fn run(Cli { command, global: _global }: Cli) -> Outcome {
+    match command {
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,7 @@
+//! The `warpmark` program: the command line, and the server that carries the web app.
+
+pub mod cli;
+pub mod failure;
+pub mod interrupt;
+pub mod output;
+pub mod select;

@@ -1,0 +1,66 @@
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use super::{Hash256, Header, reference};
+use crate::backend::{Backend, Build, Kernel, KernelKind, Pending, Workload};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Digests {
+    /// Links the chain.
+    pub block_hash: Hash256,
+    /// Must meet the target.
+    pub pow_hash: Hash256,
+}
+
+/// The workload that gives both hashes of each header. A header costs 1.
+pub struct Digest;
+
+impl Workload for Digest {
+    type Input<'a> = &'a [Header];
+    type Item = Digests;
+
+    const KIND: KernelKind = KernelKind::Digest;
+    const MAX_BATCH: u64 = 1 << 20;
+    const STREAM_BATCH: u64 = 1 << 16;
+    const FIRST_BATCH: u64 = 1 << 10;
+
+    fn build<'a>(backend: &'a dyn Backend, build: &'a Build) -> Pending<'a, Box<dyn Kernel<Self>>> {
+        backend.digest(build)
+    }
+
+    fn cost(headers: &[Header]) -> u64 {
+        headers.len() as u64
+    }
+
+    fn split(headers: Self::Input<'_>, cost: u64) -> (Self::Input<'_>, Self::Input<'_>) {
+        headers.split_at(cost.max(1).min(Self::cost(headers)) as usize)
+    }
+
+    fn reference(headers: &[Header], output: &mut Vec<Digests>) {
+        output.clear();
+        output.extend(headers.iter().map(reference::digests));
+    }
+
+    fn spot_check(headers: &[Header], output: &[Digests]) -> Result<(), String> {
+        same_length(headers, output)?;
+        headers.last().zip(output.last()).and_then(mismatch).map_or(Ok(()), Err)
+    }
+
+    fn verify(headers: &[Header], output: &[Digests]) -> Result<(), String> {
+        same_length(headers, output)?;
+        headers.par_iter().zip(output).find_map_first(mismatch).map_or(Ok(()), Err)
+    }
+}
+
+fn same_length(headers: &[Header], output: &[Digests]) -> Result<(), String> {
+    if headers.len() == output.len() {
+        return Ok(());
+    }
+    Err(format!("{} digests for {} headers", output.len(), headers.len()))
+}
+
+fn mismatch((header, found): (&Header, &Digests)) -> Option<String> {
+    let expected = reference::digests(header);
+    (expected != *found).then(|| format!("the reference gives {expected:?}, the device {found:?}"))
+}

@@ -1,0 +1,14 @@
+//! The LBRY proof-of-work hash: headers, targets, full digests and the nonce search.
+
+mod digest;
+mod hash;
+mod header;
+pub mod reference;
+mod search;
+mod target;
+
+pub use digest::{Digest, Digests};
+pub use hash::{Hash256, ParseHashError};
+pub use header::Header;
+pub use search::{NonceRange, RangeError, Scan, Search, SearchJob, SearchStep};
+pub use target::Target;

@@ -1,0 +1,7 @@
+//! Everything in warpmark that needs no GPU, for native code and wasm32 alike.
+//!
+//! [`lbry`] and [`stt`] define the two workloads. [`backend`] is how a device runs them.
+
+pub mod backend;
+pub mod lbry;
+pub mod stt;

@@ -1,0 +1,30 @@
+//! Events as a detector or a simulation records them, before sorting.
+
+use super::TubeId;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub tube: TubeId,
+    /// The track's distance from the wire, in cm.
+    pub isochrone: Option<f32>,
+    /// Truth: the particle that fired the tube.
+    pub particle: Option<i64>,
+}
+
+/// Truth about one particle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Particle {
+    pub id: i64,
+    /// In GeV/c.
+    pub momentum: [f32; 3],
+}
+
+/// One event's hits, in any order and with repeats.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HitEvent {
+    /// The event's number in the user's file.
+    pub number: i64,
+    pub hits: Vec<Hit>,
+    /// The particles whose true momentum is known.
+    pub particles: Vec<Particle>,
+}

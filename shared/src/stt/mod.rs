@@ -1,0 +1,15 @@
+//! PANDA's straw tube tracker: its geometry, and the automaton that groups fired tubes into tracklets.
+
+mod automaton;
+pub mod cpu;
+mod events;
+pub mod geometry;
+mod hits;
+pub mod reference;
+mod state;
+
+pub use automaton::Automaton;
+pub use events::{EventBatch, Events};
+pub use geometry::{TUBE_COUNT, TubeId};
+pub use hits::{Hit, HitEvent, Particle};
+pub use state::{HitState, Solved};
