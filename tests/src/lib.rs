@@ -1,1 +1,13 @@
+//! What the test files have in common.
 
+#[cfg(not(target_arch = "wasm32"))]
+#[path = "../../shared/tests/common/mod.rs"]
+mod data;
+#[cfg(not(target_arch = "wasm32"))]
+mod program;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use {
+    data::{real_data, skipped},
+    program::{binary, process, warpmark},
+};
