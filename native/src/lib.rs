@@ -4,4 +4,5 @@ pub mod cli;
 pub mod failure;
 pub mod interrupt;
 pub mod output;
+pub mod progress;
 pub mod select;

@@ -5,3 +5,4 @@
 pub mod backend;
 pub mod lbry;
 pub mod stt;
+pub mod table;

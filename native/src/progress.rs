@@ -1,0 +1,57 @@
+//! A progress bar on stderr, with the rate and the time left.
+
+use std::fmt::Write;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+
+use crate::cli::Global;
+
+/// It shows only on a terminal and without `--quiet`, and it goes away when the last clone is dropped.
+#[derive(Clone)]
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    /// Counts up to `total`, if that is known. `unit` follows a metric prefix: "B", "H" or " events".
+    pub fn new(global: &Global, total: Option<u64>, unit: &'static str) -> Self {
+        if global.quiet {
+            return Self(ProgressBar::hidden());
+        }
+        let (bar, template) = match total {
+            Some(total) => (ProgressBar::new(total), "{bar:30} {percent:>3}%  {rate}  {eta} left  {msg}"),
+            None => (ProgressBar::no_length(), "{spinner} {done}  {rate}  {elapsed}  {msg}"),
+        };
+        let style = ProgressStyle::with_template(template)
+            .expect("the templates are valid")
+            .with_key("done", move |state: &ProgressState, out: &mut dyn Write| {
+                let _ = write!(out, "{}{unit}", metric(state.pos() as f64));
+            })
+            .with_key("rate", move |state: &ProgressState, out: &mut dyn Write| {
+                let _ = write!(out, "{}{unit}/s", metric(state.per_sec()));
+            });
+        Self(bar.with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn advance(&self, steps: u64) {
+        self.0.inc(steps);
+    }
+
+    pub fn set(&self, position: u64) {
+        self.0.set_position(position);
+    }
+
+    /// A few words at the end of the bar.
+    pub fn say(&self, message: String) {
+        self.0.set_message(message);
+    }
+
+    /// Takes the bar off the screen while `print` writes to the terminal.
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.0.suspend(print)
+    }
+}
+
+fn metric(value: f64) -> String {
+    let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+    let (scale, prefix) = prefixes.into_iter().find(|&(scale, _)| value >= scale).unwrap_or((1.0, ""));
+    format!("{:.1} {prefix}", value / scale)
+}
