@@ -5,7 +5,9 @@ pub mod cpu;
 mod events;
 pub mod geometry;
 mod hits;
+pub mod physics;
 pub mod reference;
+pub mod simulate;
 mod state;
 
 pub use automaton::Automaton;
