@@ -28,3 +28,18 @@ pub struct HitEvent {
     /// The particles whose true momentum is known.
     pub particles: Vec<Particle>,
 }
+
+impl HitEvent {
+    /// The hits without their truth.
+    pub fn readings(&self) -> impl Iterator<Item = Reading> {
+        self.hits.iter().map(|hit| Reading { tube: hit.tube, isochrone: hit.isochrone })
+    }
+}
+
+/// What the detector itself knows of a hit, and so all that the track finder is given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reading {
+    pub tube: TubeId,
+    /// The track's distance from the wire, in cm.
+    pub isochrone: Option<f32>,
+}

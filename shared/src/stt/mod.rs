@@ -6,12 +6,14 @@ mod events;
 pub mod geometry;
 mod hits;
 pub mod physics;
+pub mod quality;
 pub mod reference;
 pub mod simulate;
 mod state;
+pub mod tracks;
 
 pub use automaton::Automaton;
 pub use events::{EventBatch, Events};
 pub use geometry::{TUBE_COUNT, TubeId};
-pub use hits::{Hit, HitEvent, Particle};
+pub use hits::{Hit, HitEvent, Particle, Reading};
 pub use state::{HitState, Solved};

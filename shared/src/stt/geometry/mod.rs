@@ -8,7 +8,7 @@ mod neighbours;
 use std::{fmt, sync::LazyLock};
 
 use bytemuck::NoUninit;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub const TUBE_COUNT: usize = 4542;
 pub const LAYER_COUNT: usize = 26;
@@ -24,7 +24,8 @@ pub fn tubes() -> &'static [Tube] {
 }
 
 /// A tube's id, always in 1..=4542.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, NoUninit, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, NoUninit, Serialize, Deserialize)]
+#[serde(try_from = "i64")]
 #[repr(transparent)]
 pub struct TubeId(u16);
 
@@ -62,6 +63,14 @@ impl TubeId {
     #[inline]
     pub fn neighbours(self) -> &'static [TubeId] {
         &NEIGHBOURS[self.index()]
+    }
+}
+
+impl TryFrom<i64> for TubeId {
+    type Error = NoSuchTube;
+
+    fn try_from(id: i64) -> Result<Self, NoSuchTube> {
+        Self::new(id)
     }
 }
 
