@@ -1,5 +1,7 @@
 //! The command line: one module a command.
 
+mod lbry;
+
 use std::{fmt::Display, process::ExitCode};
 
 use clap::{Args, Parser, Subcommand};
@@ -21,7 +23,11 @@ pub struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {}
+enum Command {
+    /// Hash LBRY headers, search for a nonce, or verify a chain
+    #[command(subcommand)]
+    Lbry(lbry::Command),
+}
 
 /// The options that may follow any command.
 #[derive(Args, Clone, Debug, Default)]
@@ -52,8 +58,9 @@ pub fn main() -> ExitCode {
     ExitCode::from(failure.exit_code())
 }
 
-fn run(Cli { command, global: _global }: Cli) -> Outcome {
+fn run(Cli { command, global }: Cli) -> Outcome {
     match command {
+        Some(Command::Lbry(command)) => lbry::run(command, &global),
         None => Ok(()),
     }
 }

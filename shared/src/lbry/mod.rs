@@ -1,6 +1,8 @@
 //! The LBRY proof-of-work hash: headers, targets, full digests and the nonce search.
 
+pub mod chain;
 mod digest;
+pub mod files;
 mod hash;
 mod header;
 pub mod reference;
@@ -11,4 +13,4 @@ pub use digest::{Digest, Digests};
 pub use hash::{Hash256, ParseHashError};
 pub use header::Header;
 pub use search::{NonceRange, RangeError, Scan, Search, SearchJob, SearchStep};
-pub use target::Target;
+pub use target::{ParseTargetError, Target};
