@@ -3,6 +3,9 @@
 //! [`lbry`] and [`stt`] define the two workloads. [`backend`] is how a device runs them.
 
 pub mod backend;
+pub mod bench;
+pub mod chart;
 pub mod lbry;
+pub mod report;
 pub mod stt;
 pub mod table;

@@ -1,0 +1,192 @@
+//! Single timed and checked runs of one kernel, and the search for a size that is worth timing.
+
+use std::ops::ControlFlow;
+
+use web_time::Instant;
+
+use super::{
+    Host, Setup,
+    load::{Extent, Load},
+};
+use crate::{
+    backend::{Backend, DeviceError, Phases, Runner, Workload},
+    report::{Sample, Scope, Times},
+};
+
+/// A sample is long against a timer's step (100 µs in Chrome), and short against a watchdog.
+const SAMPLE_SECONDS: f64 = 0.03;
+/// Where every answer comes late, as in Firefox, samples grow up to this long to hide the delay.
+const MAX_SAMPLE_SECONDS: f64 = 0.5;
+const MAX_GROWTH: f64 = 8.0;
+const MAX_REPEATS: u64 = 1 << 10;
+
+/// Why a measurement ended early.
+#[derive(Debug, PartialEq)]
+pub enum Stop {
+    Cancelled,
+    Device(DeviceError),
+}
+
+impl From<DeviceError> for Stop {
+    fn from(error: DeviceError) -> Self {
+        Self::Device(error)
+    }
+}
+
+pub struct Probe<'a, L: Load> {
+    pub runner: Runner<L::Work>,
+    pub host: &'a mut dyn Host,
+    /// Its phases are those of the latest resident run.
+    pub times: Times,
+    load: &'a mut L,
+    round: u32,
+    /// The cost of the largest resident batch, lowered if the device runs out of memory.
+    max_batch: u64,
+}
+
+impl<'a, L: Load> Probe<'a, L> {
+    /// Builds the kernel, and compares all of its first small batch with the reference.
+    pub async fn start(
+        backend: &dyn Backend,
+        setup: &Setup,
+        load: &'a mut L,
+        host: &'a mut dyn Host,
+    ) -> Result<Self, Stop> {
+        proceed(host).await?;
+        let clock = Instant::now();
+        let mut runner = Runner::<L::Work>::build(backend, &setup.build).await?;
+        let compile = clock.elapsed().as_secs_f64();
+        runner.limit_batches(setup.batch.unwrap_or(L::Work::STREAM_BATCH));
+
+        let units = Self::first_units(load);
+        load.prepare(units);
+        let input = load.input(0, units);
+        let clock = Instant::now();
+        let (_, output) = runner.kernel().measure(input, 1).await?;
+        let times = Times { compile, first_run: clock.elapsed().as_secs_f64(), ..Times::default() };
+        let checked = L::Work::spot_check(input, output).and_then(|()| L::Work::verify(input, output));
+        checked.map_err(DeviceError::WrongResult)?;
+        Ok(Self { runner, host, times, load, round: 0, max_batch: L::Work::MAX_BATCH })
+    }
+
+    /// Warms the device up on growing jobs, and returns the size that makes a good sample.
+    pub async fn calibrate(&mut self, scope: Scope) -> Result<u64, Stop> {
+        let (limit, wanted) = match scope {
+            Scope::Resident => (self.batch_units().saturating_mul(MAX_REPEATS), SAMPLE_SECONDS),
+            // Long enough for several batches.
+            Scope::EndToEnd => (self.load.max_units(), 2.0 * SAMPLE_SECONDS),
+        };
+        let mut delay = f64::MAX;
+        for _ in 0..2 {
+            delay = delay.min(self.run(scope, 1, Extent::Whole).await?.seconds);
+        }
+        let wanted = (5.0 * delay).clamp(wanted, MAX_SAMPLE_SECONDS);
+        let mut units = Self::first_units(self.load);
+        let mut long_runs = 0;
+        // One long run may be a hiccup, or a buffer that had to grow.
+        while long_runs < 2 {
+            let sample = self.run(scope, units, Extent::Whole).await?;
+            let growth = (wanted / sample.seconds).clamp(0.25, MAX_GROWTH);
+            long_runs = if growth < 1.5 || units == limit { long_runs + 1 } else { 0 };
+            units = ((units as f64 * growth) as u64).clamp(1, limit);
+        }
+        Ok(units)
+    }
+
+    /// A run that the checks did not slow.
+    pub async fn sample(&mut self, scope: Scope, units: u64) -> Result<Sample, Stop> {
+        self.run(scope, units, Extent::Glance).await
+    }
+
+    /// Streams jobs of `units`, one after the other, until they have taken `seconds` together.
+    pub async fn repeat(&mut self, units: u64, seconds: f64) -> Result<Sample, Stop> {
+        proceed(self.host).await?;
+        let mut total = Sample { units: 0, seconds: 0.0, hidden: self.host.hidden() };
+        while total.seconds < seconds {
+            total.seconds += self.stream(units, Extent::Glance).await?;
+            total.units += units;
+        }
+        Ok(total)
+    }
+
+    async fn run(&mut self, scope: Scope, units: u64, extent: Extent) -> Result<Sample, Stop> {
+        proceed(self.host).await?;
+        let was_hidden = self.host.hidden();
+        let (units, seconds) = match scope {
+            Scope::EndToEnd => (units, self.stream(units, extent).await?),
+            Scope::Resident => self.resident(units).await?,
+        };
+        Ok(Sample { units, seconds: seconds.max(1e-9), hidden: was_hidden || self.host.hidden() })
+    }
+
+    /// Runs about `units` as repeats of one batch. Returns how many ran, and the kernel's time.
+    async fn resident(&mut self, units: u64) -> Result<(u64, f64), DeviceError> {
+        loop {
+            let batch_units = units.min(self.batch_units());
+            let repeats = (units / batch_units).min(MAX_REPEATS);
+            let round = self.next_round(batch_units);
+            let (batch, _) = L::Work::split(self.load.input(round, batch_units), self.max_batch);
+            let clock = Instant::now();
+            let (phases, output) = match self.runner.kernel().measure(batch, repeats as u32).await {
+                Err(DeviceError::OutOfMemory(_)) if L::Work::cost(batch) > L::Work::FIRST_BATCH => {
+                    self.max_batch = L::Work::cost(batch) / 2;
+                    continue;
+                }
+                measured => measured?,
+            };
+            let wall = clock.elapsed();
+            L::Work::spot_check(batch, output)
+                .and_then(|()| self.load.check(round, 0, batch, output, Extent::Whole))
+                .map_err(DeviceError::WrongResult)?;
+            let Phases { upload, kernel, download, gpu_timer } = phases;
+            // A timer that stands still must not make batches grow until a watchdog fires.
+            let stalled = kernel.is_zero() && wall.as_secs_f64() > SAMPLE_SECONDS;
+            let seconds = if stalled { wall } else { kernel }.as_secs_f64();
+            self.times = Times {
+                upload: upload.as_secs_f64(),
+                kernel: seconds / repeats as f64,
+                download: download.as_secs_f64(),
+                batch: L::units(batch),
+                gpu_timer: gpu_timer && !stalled,
+                ..self.times
+            };
+            return Ok((L::units(batch) * repeats, seconds));
+        }
+    }
+
+    /// The wall time of one job. The clock stops at its last batch, which is then compared whole.
+    async fn stream(&mut self, units: u64, extent: Extent) -> Result<f64, DeviceError> {
+        let round = self.next_round(units);
+        let load = &*self.load;
+        let input = load.input(round, units);
+        let (mut done, mut seconds, mut checked) = (0, 0.0, Ok(()));
+        let clock = Instant::now();
+        let each = |batch, output: &_| {
+            seconds = clock.elapsed().as_secs_f64();
+            let is_last = done + L::units(batch) == units;
+            checked = load.check(round, done, batch, output, if is_last { Extent::Whole } else { extent });
+            done += L::units(batch);
+            if checked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        self.runner.stream(input, each).await?;
+        checked.map(|()| seconds).map_err(DeviceError::WrongResult)
+    }
+
+    fn next_round(&mut self, units: u64) -> u32 {
+        self.load.prepare(units);
+        self.round += 1;
+        self.round
+    }
+
+    fn first_units(load: &L) -> u64 {
+        (L::Work::FIRST_BATCH as f64 / load.unit_cost()).ceil() as u64
+    }
+
+    fn batch_units(&self) -> u64 {
+        ((self.max_batch as f64 / self.load.unit_cost()) as u64).clamp(1, self.load.max_units())
+    }
+}
+
+async fn proceed(host: &mut dyn Host) -> Result<(), Stop> {
+    host.proceed().await.continue_value().ok_or(Stop::Cancelled)
+}
