@@ -3,7 +3,7 @@
 use std::{
     fmt::Display,
     fs::{self, File, OpenOptions},
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, IsTerminal, Write},
     path::{Path, PathBuf},
 };
 
@@ -60,6 +60,7 @@ pub struct Target {
     stream: BufWriter<Box<dyn Write + Send>>,
     /// The temporary file, which is deleted on drop, and the path that it is to take.
     rename: Option<(TempPath, PathBuf)>,
+    terminal: bool,
 }
 
 impl Target {
@@ -71,8 +72,8 @@ impl Target {
         Self::open(path).map_err(|cause| Failure::writing(path.display(), cause))
     }
 
-    fn stream(name: String, stream: impl Write + Send + 'static) -> Self {
-        Self { name, stream: BufWriter::new(Box::new(stream)), rename: None }
+    fn stream(name: String, stream: impl Write + IsTerminal + Send + 'static) -> Self {
+        Self { name, terminal: stream.is_terminal(), stream: BufWriter::new(Box::new(stream)), rename: None }
     }
 
     fn open(path: &Path) -> io::Result<Self> {
@@ -93,7 +94,7 @@ impl Target {
             }
         }
         let (file, temporary) = tempfile::Builder::new()
-            .prefix(".warpmark-")
+            .prefix("warpmark-")
             .suffix(".partial")
             .make_in(folder_of(&destination), |path| File::create_new(path))?
             .into_parts();
@@ -108,6 +109,15 @@ impl Target {
         &self.name
     }
 
+    /// Nobody sees what is written before the commit.
+    pub fn is_provisional(&self) -> bool {
+        self.rename.is_some()
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.terminal
+    }
+
     /// Writes the whole result and commits it.
     pub fn fill(mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
         write(&mut self).map_err(|cause| Failure::writing(&self.name, cause))?;
@@ -116,7 +126,7 @@ impl Target {
 
     /// Declares the result whole.
     pub fn commit(self) -> Outcome {
-        let Self { name, mut stream, rename } = self;
+        let Self { name, mut stream, rename, .. } = self;
         let flushed = stream.flush();
         drop(stream);
         flushed

@@ -16,19 +16,26 @@ impl Progress {
         if global.quiet {
             return Self(ProgressBar::hidden());
         }
-        let (bar, template) = match total {
-            Some(total) => (ProgressBar::new(total), "{bar:30} {percent:>3}%  {rate}  {eta} left  {msg}"),
-            None => (ProgressBar::no_length(), "{spinner} {done}  {rate}  {elapsed}  {msg}"),
-        };
-        let style = ProgressStyle::with_template(template)
-            .expect("the templates are valid")
+        let style = ProgressStyle::with_template("{spinner} {done}  {rate}  {elapsed}  {msg}")
+            .expect("the template is valid")
             .with_key("done", move |state: &ProgressState, out: &mut dyn Write| {
                 let _ = write!(out, "{}{unit}", metric(state.pos() as f64));
             })
             .with_key("rate", move |state: &ProgressState, out: &mut dyn Write| {
                 let _ = write!(out, "{}{unit}/s", metric(state.per_sec()));
             });
-        Self(bar.with_style(style).with_finish(ProgressFinish::AndClear))
+        let progress = Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear));
+        total.inspect(|&total| progress.expect(total));
+        progress
+    }
+
+    /// Sets the total, or a better estimate of it.
+    pub fn expect(&self, total: u64) {
+        if self.0.length().is_none() {
+            let style = self.0.style().template("{bar:30} {percent:>3}%  {rate}  {eta} left  {msg}");
+            self.0.set_style(style.expect("the template is valid"));
+        }
+        self.0.set_length(total);
     }
 
     pub fn advance(&self, steps: u64) {

@@ -1,6 +1,7 @@
 //! The command line: one module a command.
 
 mod lbry;
+mod stt;
 
 use std::{fmt::Display, process::ExitCode};
 
@@ -27,6 +28,9 @@ enum Command {
     /// Hash LBRY headers, search for a nonce, or verify a chain
     #[command(subcommand)]
     Lbry(lbry::Command),
+    /// Find tracklets and tracks in hits of the PANDA straw tube tracker
+    #[command(subcommand)]
+    Stt(stt::Command),
 }
 
 /// The options that may follow any command.
@@ -61,6 +65,7 @@ pub fn main() -> ExitCode {
 fn run(Cli { command, global }: Cli) -> Outcome {
     match command {
         Some(Command::Lbry(command)) => lbry::run(command, &global),
+        Some(Command::Stt(command)) => stt::run(command, &global),
         None => Ok(()),
     }
 }

@@ -3,6 +3,7 @@
 mod automaton;
 pub mod cpu;
 mod events;
+pub mod files;
 pub mod geometry;
 mod hits;
 pub mod physics;

@@ -1,0 +1,60 @@
+//! `warpmark stt quality`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use warpmark_shared::stt::{
+    files::{Detail, ReadOptions},
+    quality::Quality,
+};
+
+use super::{Fit, input::Input, pipeline::Batch, results::Output};
+use crate::{
+    cli::Global,
+    failure::{Failure, Outcome},
+    output::Format,
+};
+
+#[derive(Args, Debug)]
+#[command(mut_arg("output", |output| output.help("Write to this file, as its extension says: .json, .csv, .md or .txt")))]
+pub struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    fit: Fit,
+    /// The sim file of a PandaRoot digi file [default: its name with `sim` for `digi`]
+    #[arg(long, value_name = "FILE")]
+    truth: Option<PathBuf>,
+}
+
+pub fn run(Arguments { input, output, fit, truth }: &Arguments, global: &Global) -> Outcome {
+    let (format, fit) = (output.text_format(global)?.unwrap_or(Format::Table), *fit);
+    [&input.file].into_iter().chain(truth).try_for_each(|file| output.protect(file))?;
+    let no_truth = || {
+        let hint = "it needs a particle column (--columns particle=NAME), TrackML truth files, or PandaRoot's \
+                    sim file (--truth FILE)";
+        Failure::at(input.file.display(), format_args!("there is no truth to score against: {hint}"))
+    };
+    let score = move |batch: Batch| {
+        let mut quality = Quality::default();
+        fit.tracks(&batch).for_each(|(event, tracks)| quality.add(&event, &tracks));
+        (quality, batch.hits.has_truth())
+    };
+    input.attempt(global, ReadOptions { truth: truth.clone(), ..input.options(Detail::Truth) }, |job| {
+        let target = output.create()?;
+        let (mut total, mut any_truth) = (Quality::default(), false);
+        let timing = job.run(score, |scored| scored, &mut |(quality, has_truth)| {
+            total.merge(&quality);
+            any_truth |= has_truth;
+            if any_truth { Ok(()) } else { Err(no_truth()) }
+        })?;
+        let summary = total.summary();
+        target.fill(|out| match format.render(&summary.table()) {
+            Some(text) => out.write_all(text.as_bytes()),
+            None => writeln!(out, "{}", serde_json::to_string(&summary)?),
+        })?;
+        Ok(timing)
+    })
+}

@@ -1,0 +1,111 @@
+//! The number in a cell, which is the first `length` bytes of `text`.
+//!
+//! Nearly every cell of a hit file is a plain number that fits a machine word, and is converted in one.
+
+use std::borrow::Cow;
+
+use crate::stt::files::read::{
+    columns::excerpt,
+    row::{Cell, whole_from_real},
+};
+
+const ONES: u64 = u64::MAX / 255;
+
+#[inline(always)]
+pub fn whole(text: &[u8], length: usize) -> Cell<i64> {
+    match word(text, length).and_then(digits) {
+        Some(value) => Ok(Some(value.into())),
+        None => any_whole(&text[..length]),
+    }
+}
+
+#[inline(always)]
+pub fn real(text: &[u8], length: usize, decimal_comma: bool) -> Cell<f64> {
+    match short_real(text, length) {
+        Some(value) => Ok(Some(value)),
+        None => any_real(&text[..length], decimal_comma),
+    }
+}
+
+/// The cell in the high bytes of a word, after zeros, with `'0'` taken off each byte.
+#[inline(always)]
+fn word(text: &[u8], length: usize) -> Option<u64> {
+    let bytes = text.first_chunk().filter(|_| (1..=8).contains(&length))?;
+    Some((u64::from_le_bytes(*bytes) ^ (ONES * 0x30)) << (64 - 8 * length))
+}
+
+/// The top bit of each byte that is over 9. Only the lowest one is sure.
+#[inline(always)]
+fn not_digits(word: u64) -> u64 {
+    (word.wrapping_add(ONES * 0x76) | word) & (ONES * 0x80)
+}
+
+#[inline(always)]
+fn digits(word: u64) -> Option<u32> {
+    let pairs = (word.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (not_digits(word) == 0).then_some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
+}
+
+#[inline(always)]
+fn short_real(text: &[u8], length: usize) -> Option<f64> {
+    const SCALES: [f64; 8] = [1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1.0];
+    let sign = usize::from(text.first() == Some(&b'-'));
+    let word = word(&text[sign..], length.wrapping_sub(sign))?;
+    let point = not_digits(word).trailing_zeros() as usize / 8;
+    let magnitude = if point == 8 {
+        f64::from(digits(word)?)
+    } else if point < 7 && (word >> (8 * point)) as u8 == b'.' ^ 0x30 {
+        let before = (1 << (8 * point)) - 1;
+        f64::from(digits((word & before) << 8 | word & (!before << 8))?) / SCALES[point]
+    } else {
+        return None;
+    };
+    Some(f64::from_bits(magnitude.to_bits() | (sign as u64) << 63))
+}
+
+fn trimmed(cell: &[u8]) -> Cow<'_, str> {
+    let mut cell = cell.trim_ascii();
+    if let [b'"', inner @ .., b'"'] = cell {
+        cell = inner;
+    }
+    str::from_utf8(cell).map_or_else(|_| String::from_utf8_lossy(cell), Cow::from)
+}
+
+fn any_whole(cell: &[u8]) -> Cell<i64> {
+    match trimmed(cell).parse() {
+        Ok(value) => Ok(Some(value)),
+        // A comma is refused here: `1,000` could be 1 or 1000.
+        Err(_) => any_real(cell, false)?.map_or(Ok(None), whole_from_real),
+    }
+}
+
+fn any_real(cell: &[u8], decimal_comma: bool) -> Cell<f64> {
+    let text = trimmed(cell);
+    match text
+        .parse()
+        .or_else(|cause| if decimal_comma { text.replace(',', ".").parse() } else { Err(cause) })
+    {
+        Ok(value) => Ok(Some(value)),
+        Err(_) if ["", "na", "n/a", "null"].iter().any(|none| text.eq_ignore_ascii_case(none)) => Ok(None),
+        Err(_) => Err(format!("{} is not a number", excerpt(&text))),
+    }
+}
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn the_short_ways_agree_with_the_standard_library(cell in "-?[0-9]{0,6}[-./:e é]?[0-9]{0,5}\\.?") {
+            let text = format!("{cell},1234567.");
+            prop_assert_eq!(whole(text.as_bytes(), cell.len()), any_whole(cell.as_bytes()));
+            prop_assert_eq!(real(text.as_bytes(), cell.len(), false), any_real(cell.as_bytes(), false));
+        }
+    }
+}
