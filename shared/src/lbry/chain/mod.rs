@@ -3,6 +3,8 @@
 mod checker;
 mod network;
 mod report;
+#[cfg(test)]
+mod tests;
 
 use std::{io::Read, ops::ControlFlow};
 
