@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::TubeId;
+use fearless_simd::{Level, dispatch};
+
+use super::{TUBE_COUNT, TubeId};
 
 /// Owns the arrays behind [`Events`]. It holds fewer than 2^32 hits.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,10 +22,9 @@ impl Default for EventBatch {
 impl EventBatch {
     /// Adds an event. Its tubes may come in any order and more than once.
     pub fn push(&mut self, fired: impl IntoIterator<Item = TubeId>) {
-        let mut tubes: Vec<_> = fired.into_iter().collect();
-        tubes.sort_unstable();
-        tubes.dedup();
-        self.tubes.extend(tubes);
+        let start = self.tubes.len();
+        self.tubes.extend(fired);
+        dispatch!(Level::new(), _simd => sort_from(&mut self.tubes, start));
         self.offsets.push(self.tubes.len().try_into().expect("a batch holds fewer than 2^32 hits"));
     }
 
@@ -35,6 +36,29 @@ impl EventBatch {
     pub fn events(&self) -> Events<'_> {
         Events { offsets: &self.offsets, tubes: &self.tubes }
     }
+}
+
+/// Sorts `tubes[start..]` and drops its repeats. In a bitmap of the event, a tube's place is the number of
+/// bits below its own, so no comparison can be mispredicted.
+#[inline(always)]
+fn sort_from(tubes: &mut Vec<TubeId>, start: usize) {
+    const WORDS: usize = TUBE_COUNT.div_ceil(64);
+    let end = tubes.len();
+    let mut fired = [0_u64; WORDS];
+    for tube in &tubes[start..] {
+        fired[tube.index() / 64] |= 1 << (tube.index() % 64);
+    }
+    let (mut below, mut count) = ([0; WORDS], 0);
+    for (below, word) in below.iter_mut().zip(&fired) {
+        (*below, count) = (count, count + word.count_ones());
+    }
+    tubes.extend_from_within(start..);
+    let (sorted, given) = tubes[start..].split_at_mut(end - start);
+    for &tube in &*given {
+        let (word, bit) = (tube.index() / 64, tube.index() % 64);
+        sorted[(below[word] + (fired[word] & ((1 << bit) - 1)).count_ones()) as usize] = tube;
+    }
+    tubes.truncate(start + count as usize);
 }
 
 impl<E: IntoIterator<Item = TubeId>> FromIterator<E> for EventBatch {
