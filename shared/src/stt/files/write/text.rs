@@ -99,9 +99,20 @@ pub fn csv_header(columns: &[Column]) -> String {
 pub fn csv_rows(columns: &[Column]) -> Vec<u8> {
     let rows = columns[0].values.len();
     let mut text = Vec::with_capacity(rows * columns.len() * 6);
+    // An event's number comes up row after row.
+    let (mut event, mut digits, mut length) = (None, [0; 24], 0);
     for row in 0..rows {
         for column in columns {
-            column.values.push(&mut text, row);
+            if let Values::Events(numbers) = &column.values {
+                if event.replace(numbers[row]) != Some(numbers[row]) {
+                    length = (&mut digits[..])
+                        .write(itoa::Buffer::new().format(numbers[row]).as_bytes())
+                        .unwrap_or(0);
+                }
+                push_padded(&mut text, &digits, length);
+            } else {
+                column.values.push(&mut text, row);
+            }
             text.push(b',');
         }
         text.pop();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parquet::{
-    basic::{ConvertedType, SortOrder},
+    basic::{Compression, ConvertedType, SortOrder},
     column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader},
     data_type::DataType,
     errors::ParquetError,
@@ -63,6 +63,11 @@ impl Column {
         let name = excerpt(&descriptor.path().parts()[0]);
         if descriptor.max_rep_level() > 0 || descriptor.converted_type() == ConvertedType::DECIMAL {
             return Err(not_numbers(&name));
+        }
+        if matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO) {
+            return Err(ReadError::bad(
+                "Brotli and LZO are not supported; save the file with Snappy or Zstandard",
+            ));
         }
         let pages = SerializedPageReader::new(Arc::new(file.clone()), chunk, rows as usize, None)?;
         let (unsigned, present) =

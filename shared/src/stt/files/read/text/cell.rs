@@ -72,11 +72,14 @@ fn trimmed(cell: &[u8]) -> Cow<'_, str> {
     str::from_utf8(cell).map_or_else(|_| String::from_utf8_lossy(cell), Cow::from)
 }
 
+#[cold]
 fn any_whole(cell: &[u8]) -> Cell<i64> {
     match trimmed(cell).parse() {
         Ok(value) => Ok(Some(value)),
         // A comma is refused here: `1,000` could be 1 or 1000.
-        Err(_) => any_real(cell, false)?.map_or(Ok(None), whole_from_real),
+        Err(_) => any_real(cell, false)?
+            .map_or(Ok(None), whole_from_real)
+            .map_err(|_| format!("{} is not an exact whole number", excerpt(&trimmed(cell)))),
     }
 }
 

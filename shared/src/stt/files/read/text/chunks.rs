@@ -39,7 +39,7 @@ impl<R: Read> Chunks<R> {
         let mut chunks = Self { source, ahead, position: 0, ended: false };
         chunks.fill()?;
         let start = chunks.start();
-        if memchr(0, &start[..start.len().min(4096)]).is_some() {
+        if start.iter().take(4096).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0) {
             return Err(ReadError::bad(
                 "this is not text; unpack a compressed file first, and give Parquet or ROOT as a file's path",
             ));

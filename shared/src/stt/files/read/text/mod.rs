@@ -37,9 +37,12 @@ pub fn read(text: impl Read, intake: &mut Intake<'_>) -> Reading {
         intake.submit(chunks.position(), move || {
             let (header, columns) = &*table;
             let mut piece = Piece::new(columns);
-            let repeated_header = rows::each(&chunk, header, |row| {
-                piece.add(columns, row, 0).map_err(|bad| bad.at(row.place(), columns))
-            })?;
+            let repeated_header = rows::each(
+                &chunk,
+                header,
+                #[inline(always)]
+                |row| piece.add(columns, row, 0).map_err(|bad| bad.at(row.place(), columns)),
+            )?;
             piece.several_runs = piece.several_runs.or(repeated_header);
             Ok(piece)
         })?;

@@ -17,7 +17,7 @@ use crate::stt::files::read::{
 pub struct TextRow<'a> {
     text: &'a [u8],
     /// Where each cell starts in `text`, and where one more would. One byte lies between two cells.
-    starts: &'a [usize],
+    starts: &'a [u32],
     chunk: &'a Chunk,
     offset: usize,
     decimal_comma: bool,
@@ -31,11 +31,12 @@ impl TextRow<'_> {
     /// The text from the cell's start on, and the cell's length.
     #[inline(always)]
     fn cell(&self, column: usize) -> (&[u8], usize) {
-        (&self.text[self.starts[column]..], self.starts[column + 1] - self.starts[column] - 1)
+        let (start, next) = (self.starts[column] as usize, self.starts[column + 1] as usize);
+        (&self.text[start..], next - start - 1)
     }
 
     fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        self.starts.windows(2).map(|cell| self.text[cell[0]..cell[1] - 1].trim_ascii())
+        self.starts.windows(2).map(|cell| self.text[cell[0] as usize..cell[1] as usize - 1].trim_ascii())
     }
 }
 
@@ -55,115 +56,136 @@ impl Row for TextRow<'_> {
 
 /// Passes each row of data to `take`, which must leave no trace of a row that it refuses.
 /// If the header comes again, as in files that were joined, says where.
-#[inline(always)]
 pub fn each(
     chunk: &Chunk,
     header: &Header,
-    mut take: impl FnMut(&TextRow<'_>) -> Reading,
+    take: impl FnMut(&TextRow<'_>) -> Reading,
 ) -> Reading<Option<String>> {
-    let mut repeated_header = None;
-    let width = header.names.len();
-    // A separator at the end of the header promises no cell.
-    let least = header.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-    let decimal_comma = header.separator != b',';
-    let mut record = |text: &[u8], starts: &[usize], offset: usize| {
-        let row = TextRow { text, starts, chunk, offset, decimal_comma };
-        let cells = starts.len() - 1;
-        let fits = cells == width || cells >= least && row.cells().skip(width).all(<[u8]>::is_empty);
-        let refusal = match fits.then(|| take(&row)) {
-            Some(Ok(())) => return Ok(()),
-            Some(Err(refusal)) => Some(refusal),
-            None => None,
-        };
-        not_data(&row, header, refusal, &mut repeated_header)
-    };
+    let mut rows = Rows { chunk, header, take, repeated_header: None };
     if memchr(b'"', &chunk.text).is_some() {
-        split_quoted(&chunk.text, header.separator, &mut record)?;
+        rows.split_quoted()?;
     } else {
-        dispatch!(Level::new(), simd => split_plain(simd, &chunk.text, header.separator, &mut record))?;
+        dispatch!(Level::new(), simd => rows.split_plain(simd))?;
     }
-    Ok(repeated_header)
+    Ok(rows.repeated_header)
 }
 
-/// Lets blank rows, comments and a repeated header pass.
-#[cold]
-fn not_data(
-    row: &TextRow<'_>,
-    header: &Header,
-    refusal: Option<ReadError>,
-    repeated: &mut Option<String>,
-) -> Reading {
-    let first = row.cells().next().unwrap_or_default();
-    // `#N/A` in a row of full width is a spreadsheet's error, not a comment.
-    if row.cells().all(<[u8]>::is_empty)
-        || first.starts_with(b"# ")
-        || first.starts_with(b"#") && refusal.is_none()
-    {
-        return Ok(());
-    }
-    let is_name = |(cell, name): (&[u8], &String)| same_name(&String::from_utf8_lossy(cell), name);
-    if refusal.is_some() && row.cells().zip(&header.names).all(is_name) {
-        repeated.get_or_insert_with(|| format!("the header comes again on {}", row.place()));
-        return Ok(());
-    }
-    Err(refusal.unwrap_or_else(|| {
-        let (cells, width) = (row.cells().count(), header.names.len());
-        ReadError::Bad(format!("{}: the header has {width} columns, but this row has {cells}", row.place()))
-    }))
+struct Rows<'a, F> {
+    chunk: &'a Chunk,
+    header: &'a Header,
+    take: F,
+    repeated_header: Option<String>,
 }
 
-fn split_quoted(
-    text: &[u8],
-    separator: u8,
-    record: &mut impl FnMut(&[u8], &[usize], usize) -> Reading,
-) -> Reading {
-    let (mut reader, mut fields) = (csv_reader(text, separator), csv::ByteRecord::new());
-    let (mut joined, mut starts) = (Vec::new(), vec![0]);
-    while reader.read_byte_record(&mut fields).map_err(ReadError::bad)? {
-        joined.clear();
-        starts.truncate(1);
-        for field in &fields {
-            joined.extend_from_slice(field);
-            joined.push(separator);
-            starts.push(joined.len());
-        }
-        joined.extend([0; 8]);
-        let after_last = fields.position().map_or(0, |position| position.byte() as usize);
-        let blank = text[after_last..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        record(&joined, &starts, after_last + blank)?;
-    }
-    Ok(())
-}
-
-/// Without quotes, every separator and line end counts, so 64 bytes can be searched at once.
-#[inline(always)]
-fn split_plain<S: Simd>(
-    simd: S,
-    text: &[u8],
-    separator: u8,
-    record: &mut impl FnMut(&[u8], &[usize], usize) -> Reading,
-) -> Reading {
-    let (blocks, rest) = text.as_chunks::<64>();
-    let mut last = [0; 64];
-    last[..rest.len()].copy_from_slice(rest);
-    let mut starts = vec![0];
-    for (index, block) in blocks.iter().chain([&last]).enumerate() {
-        let bytes = u8x64::from_slice(simd, block);
-        let line_ends = bytes.simd_eq(b'\n').to_bitmask() | bytes.simd_eq(b'\r').to_bitmask();
-        let mut ends = line_ends | bytes.simd_eq(separator).to_bitmask();
-        while ends != 0 {
-            let bit = ends.trailing_zeros();
-            let next = index * 64 + bit as usize + 1;
-            ends &= ends - 1;
-            starts.push(next);
-            if line_ends >> bit & 1 != 0 {
-                if next - starts[0] > 1 {
-                    record(text, &starts, starts[0])?;
-                }
-                starts.truncate(1);
-                starts[0] = next;
+impl<F: FnMut(&TextRow<'_>) -> Reading> Rows<'_, F> {
+    fn split_quoted(&mut self) -> Reading {
+        let text = &self.chunk.text;
+        let (mut reader, mut fields) = (csv_reader(text, self.header.separator), csv::ByteRecord::new());
+        let (mut joined, mut starts) = (Vec::new(), vec![0]);
+        while reader.read_byte_record(&mut fields).map_err(ReadError::bad)? {
+            joined.clear();
+            starts.truncate(1);
+            for field in &fields {
+                joined.extend_from_slice(field);
+                joined.push(0);
+                starts.push(joined.len() as u32);
             }
+            joined.extend([0; 8]);
+            let after_last = fields.position().map_or(0, |position| position.byte() as usize);
+            let blank = text[after_last..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+            self.row(&joined, &starts, after_last + blank)?;
+        }
+        Ok(())
+    }
+
+    /// Without quotes, every separator and line end counts, so 64 bytes can be searched at once.
+    #[inline(always)]
+    fn split_plain<S: Simd>(&mut self, simd: S) -> Reading {
+        const STRETCH: usize = 4096;
+        let text = &self.chunk.text[..];
+        // Where each cell starts, and at which of those each line does.
+        let (mut starts, mut lines) = (vec![0], [0; STRETCH + 64]);
+        for (stretch, bytes) in text.chunks(STRETCH).enumerate() {
+            let (blocks, rest) = bytes.as_chunks::<64>();
+            let mut last = [0; 64];
+            last[..rest.len()].copy_from_slice(rest);
+            let (mut cell_count, mut line_count) = (starts.len(), 0);
+            starts.resize(cell_count + STRETCH + 64, 0);
+            for (index, block) in blocks.iter().chain([&last]).enumerate() {
+                let bytes = u8x64::from_slice(simd, block);
+                let line_ends = bytes.simd_eq(b'\n').to_bitmask() | bytes.simd_eq(b'\r').to_bitmask();
+                let ends = line_ends | bytes.simd_eq(self.header.separator).to_bitmask();
+                let (after, cells) = ((stretch * STRETCH + index * 64 + 1) as u32, cell_count as u32);
+                cell_count +=
+                    list_bits(ends, &mut starts[cell_count..], |bits| after + bits.trailing_zeros());
+                let cell_after = |bits: u64| cells + (ends & !bits & bits.wrapping_sub(1)).count_ones();
+                line_count += list_bits(line_ends, &mut lines[line_count..], cell_after);
+            }
+            let mut first = 0;
+            for &next in &lines[..line_count] {
+                let row = &starts[first..=next as usize];
+                first = next as usize;
+                if row[row.len() - 1] - row[0] > 1 {
+                    self.row(text, row, row[0] as usize)?;
+                }
+            }
+            starts.truncate(cell_count);
+            starts.drain(..first);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn row(&mut self, text: &[u8], starts: &[u32], offset: usize) -> Reading {
+        let row =
+            TextRow { text, starts, chunk: self.chunk, offset, decimal_comma: self.header.separator != b',' };
+        if starts.len() - 1 != self.header.names.len() && !self.only_padding_differs(&row) {
+            return self.not_data(&row, None);
+        }
+        (self.take)(&row).or_else(|refusal| self.not_data(&row, Some(refusal)))
+    }
+
+    /// A separator at the end of the header promises no cell, and one at the end of a row adds none.
+    fn only_padding_differs(&self, row: &TextRow<'_>) -> bool {
+        let names = &self.header.names;
+        names.iter().skip(row.starts.len() - 1).all(String::is_empty)
+            && row.cells().skip(names.len()).all(<[u8]>::is_empty)
+    }
+
+    /// Lets blank rows, comments, a Markdown fence and a repeated header pass.
+    #[cold]
+    fn not_data(&mut self, row: &TextRow<'_>, refusal: Option<ReadError>) -> Reading {
+        let (first, names) = (row.cells().next().unwrap_or_default(), &self.header.names);
+        // `#N/A` in a row of full width is a spreadsheet's error, not a comment.
+        let comment = first.starts_with(b"# ") || first.starts_with(b"#") && refusal.is_none();
+        if comment || first == b"```" || row.cells().all(<[u8]>::is_empty) {
+            return Ok(());
+        }
+        let is_name = |(cell, name): (&[u8], &String)| same_name(&String::from_utf8_lossy(cell), name);
+        if refusal.is_some() && row.cells().zip(names).all(is_name) {
+            self.repeated_header.get_or_insert_with(|| format!("the header comes again on {}", row.place()));
+            return Ok(());
+        }
+        Err(refusal.unwrap_or_else(|| {
+            let (cells, width) = (row.cells().count(), names.len());
+            ReadError::Bad(format!(
+                "{}: the header has {width} columns, but this row has {cells}",
+                row.place()
+            ))
+        }))
+    }
+}
+
+/// Lists `value(bits)` as the lowest bit is cleared time after time, and says how many bits there were.
+/// It writes eight at a go, past the last if need be, which leaves few branches to mispredict.
+#[inline(always)]
+fn list_bits(mut bits: u64, list: &mut [u32], value: impl Fn(u64) -> u32) -> usize {
+    let count = bits.count_ones() as usize;
+    for eight in &mut list.as_chunks_mut::<8>().0[..count.div_ceil(8)] {
+        for place in eight {
+            *place = value(bits);
+            bits &= bits.wrapping_sub(1);
         }
     }
-    Ok(())
+    count
 }
