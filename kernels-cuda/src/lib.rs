@@ -1,10 +1,13 @@
 //! warpmark's CUDA kernels and their cust host code. It needs no toolkit, and no driver until it is used.
+//!
+//! A program that uses this crate needs the workspace's `[patch.crates-io]` entry for `find_cuda_helper`.
 
-use std::rc::Rc;
+mod backend;
+mod driver;
+mod error;
+mod lbry;
+mod queue;
+mod stt;
 
-use warpmark_shared::backend::{Absent, Backend};
-
-/// Every CUDA device, in the driver's order.
-pub fn discover() -> Result<Vec<Rc<dyn Backend>>, Absent> {
-    Err(Absent { reason: "no driver".into(), remedy: "install NVIDIA's driver".into() })
-}
+pub use backend::discover;
+pub use lbry::search_ptx;

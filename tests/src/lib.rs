@@ -1,5 +1,6 @@
 //! What the test files have in common.
 
+pub mod conformance;
 #[cfg(not(target_arch = "wasm32"))]
 #[path = "../../shared/tests/common/mod.rs"]
 mod data;

@@ -11,6 +11,7 @@ mod host_kernel;
 mod pacer;
 mod reference;
 mod runner;
+mod transfer;
 mod workload;
 
 use std::{future::Future, ops::AddAssign, pin::Pin, time::Duration};
@@ -21,6 +22,7 @@ pub use device::{Absent, Device, DeviceKind, Platform};
 pub use error::DeviceError;
 pub use reference::ReferenceBackend;
 pub use runner::Runner;
+pub use transfer::Transfer;
 pub use workload::Workload;
 
 use crate::{

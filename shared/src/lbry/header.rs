@@ -44,6 +44,10 @@ impl Header {
         bytemuck::bytes_of(self)
     }
 
+    pub(crate) fn words(self) -> [u32; super::pipeline::HEADER_WORDS] {
+        bytemuck::cast(self)
+    }
+
     pub fn with_nonce(self, nonce: u32) -> Self {
         Self { nonce, ..self }
     }

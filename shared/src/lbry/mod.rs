@@ -1,10 +1,14 @@
 //! The LBRY proof-of-work hash: headers, targets, full digests and the nonce search.
 
 pub mod chain;
+pub(crate) mod cpu;
 mod digest;
 pub mod files;
 mod hash;
 mod header;
+mod lanes;
+mod pipeline;
+pub mod program;
 pub mod reference;
 mod search;
 mod target;

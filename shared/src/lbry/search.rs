@@ -69,6 +69,9 @@ impl Scan {
     /// A kernel's list holds this many nonces. A full list may have lost some.
     pub const CAPACITY: usize = 1 << 14;
 
+    /// The size of the output that [`Self::listed`] reads.
+    pub const OUTPUT_BYTES: usize = (1 + Self::CAPACITY) * size_of::<u32>();
+
     pub fn new(header: Header, range: NonceRange, threshold: u32) -> Self {
         let mut scan = Self { header, range, threshold, planted: [0; Self::PLANTED] };
         if range.count > 0 {
@@ -95,7 +98,12 @@ impl Scan {
 
     #[inline]
     pub fn selects(&self, top_word: u32) -> bool {
-        top_word <= self.threshold || self.planted.contains(&top_word)
+        self.planted.iter().fold(top_word <= self.threshold, |selected, &word| selected | (word == top_word))
+    }
+
+    /// The candidates in a GPU kernel's output, which is their count followed by as many as fit.
+    pub fn listed(output: &[u32]) -> &[u32] {
+        &output[1..=(output[0] as usize).min(Self::CAPACITY)]
     }
 
     /// Both ends, and one nonce in each half whose place changes from batch to batch.

@@ -8,9 +8,11 @@ pub mod geometry;
 mod hits;
 pub mod physics;
 pub mod quality;
+pub mod packed;
 pub mod reference;
 pub mod simulate;
 mod state;
+pub mod windows;
 pub mod tracks;
 
 pub use automaton::Automaton;

@@ -1,0 +1,98 @@
+//! Dispatches the hash kernels, whose WGSL is printed from the shared program.
+
+mod entry;
+mod statements;
+
+use warpmark_shared::{
+    backend::{BuildOption, Device, DeviceKind, Flags, Transfer},
+    lbry::{
+        Digest, Digests, Header, Scan, Search,
+        program::{Program, Style, parameter},
+    },
+};
+
+use crate::queue::{Launcher, Shader};
+
+const DIGEST_THREADS: u32 = 64;
+
+pub struct SearchLauncher {
+    program: Program,
+    threads: u32,
+    parameters: Vec<u32>,
+}
+
+impl SearchLauncher {
+    pub fn options(device: &Device) -> Vec<BuildOption> {
+        // SwiftShader's compiler crashes on the long shapes.
+        let shape = if device.kind == DeviceKind::Software { "compact" } else { "unrolled" };
+        let mut blocks = vec!["128", "256", "512", "1024"];
+        blocks.retain(|block| block.parse().is_ok_and(|threads: u64| threads <= device.limits["threads_per_workgroup"]));
+        let mut wide = vec!["cast", "select"];
+        wide.extend(device.features.iter().any(|feature| feature == "shader-int64").then_some("u64"));
+        let mut options = Style::options([shape, "32", "8", "0"]);
+        options.extend([
+            BuildOption::new("block", blocks[blocks.len().min(2) - 1], &blocks, "the threads of a workgroup"),
+            BuildOption::new("wide", wide[0], &wide, "how 64-bit words are added"),
+            BuildOption::new("sync", "0", &["0", "250", "500", "1000", "2000", "4000"], "operations between barriers"),
+            BuildOption::new("madlow", "0", &["0", "1"], ""),
+            BuildOption::new("madconst", "1", &["0", "1"], ""),
+            BuildOption::new("funnel", "or", &["or", "add", "xor"], ""),
+        ]);
+        options
+    }
+
+    pub fn variants(device: &Device) -> &'static [&'static str] {
+        if device.kind == DeviceKind::Software { &[""] } else { &["", "mad32=0 mad64=0"] }
+    }
+}
+
+impl Launcher<Search> for SearchLauncher {
+    const COUNTER_BYTES: u64 = 4;
+
+    fn new(flags: &Flags) -> (Self, Shader) {
+        let program = Program::search(Style::from_flags(flags));
+        let shader = shader(&program, entry::search(&program, flags), true);
+        (Self { program, threads: flags.number("block"), parameters: Vec::new() }, shader)
+    }
+
+    fn prepare<'a, 'i: 'a>(&'a mut self, scan: Scan) -> Transfer<'a> {
+        self.parameters = self.program.parameters(&scan);
+        Transfer { input: [bytemuck::cast_slice(&self.parameters), &[]], output_bytes: Scan::OUTPUT_BYTES }
+    }
+
+    fn dispatches(&self) -> Vec<(usize, u32)> {
+        vec![(0, self.parameters[parameter::COUNT].div_ceil(self.threads))]
+    }
+
+    fn items(output: &[u32]) -> &[u32] {
+        Scan::listed(output)
+    }
+}
+
+pub struct DigestLauncher {
+    headers: u32,
+}
+
+impl Launcher<Digest> for DigestLauncher {
+    fn new(_: &Flags) -> (Self, Shader) {
+        let program = Program::digest();
+        (Self { headers: 0 }, shader(&program, entry::digest(&program, DIGEST_THREADS), false))
+    }
+
+    fn prepare<'a, 'i: 'a>(&'a mut self, headers: &'i [Header]) -> Transfer<'a> {
+        self.headers = headers.len() as u32;
+        let input = [bytemuck::bytes_of(&self.headers), bytemuck::cast_slice(headers)];
+        Transfer { input, output_bytes: headers.len() * size_of::<Digests>() }
+    }
+
+    fn dispatches(&self) -> Vec<(usize, u32)> {
+        vec![(0, self.headers.div_ceil(DIGEST_THREADS))]
+    }
+}
+
+/// The table is a uniform buffer: compilers copy a `const` array to each thread before they index it.
+fn shader(program: &Program, source: String, uniform_input: bool) -> Shader {
+    let mut table: Vec<_> = program.table.iter().map(|&entry| [entry as u32, (entry >> 32) as u32, 0, 0]).collect();
+    table.resize(entry::table_rows(program), [0; 4]);
+    Shader { source, pipelines: vec![Vec::new()], table, uniform_input, uniform_table: true }
+}
