@@ -8,8 +8,8 @@ use cust::{
 };
 use warpmark_shared::{
     backend::{
-        Absent, Backend, Build, BuildOption, Device, DeviceError, DeviceKind, Flags, Kernel, KernelKind, Pending,
-        Platform, Workload,
+        Absent, Backend, Build, BuildOption, Device, DeviceError, DeviceKind, Flags, Kernel, KernelKind,
+        Pending, Platform, Workload,
     },
     lbry::{Digest, Search},
     stt::{Automaton, packed},
@@ -34,7 +34,8 @@ pub fn discover() -> Result<Vec<Rc<dyn Backend>>, Absent> {
     let backends = cust::init(CudaFlags::empty()).and_then(|()| {
         let backend = |handle: CudaResult<_>| {
             let handle = handle?;
-            Ok(Rc::new(CudaBackend { handle, device: describe(handle)?, context: OnceCell::new() }) as Rc<dyn Backend>)
+            Ok(Rc::new(CudaBackend { handle, device: describe(handle)?, context: OnceCell::new() })
+                as Rc<dyn Backend>)
         };
         cust::device::Device::devices()?.map(backend).collect::<CudaResult<Vec<_>>>()
     });

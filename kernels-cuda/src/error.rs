@@ -15,7 +15,9 @@ impl<T> During<T> for CudaResult<T> {
             let message = format!("CUDA error {code} ({name}) while {doing}");
             match code {
                 2 => DeviceError::OutOfMemory(message),
-                222 => DeviceError::Build(format!("{message}: the PTX is newer than the driver, so update the driver")),
+                222 => DeviceError::Build(format!(
+                    "{message}: the PTX is newer than the driver, so update the driver"
+                )),
                 200 | 209 | 218 | 221 | 500 => DeviceError::Build(message),
                 // After these the context refuses all further work.
                 214 | 700 | 702 | 709 | 710 | 714..=719 => DeviceError::Lost(message),

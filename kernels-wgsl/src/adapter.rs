@@ -9,7 +9,10 @@ use crate::backend::WgpuBackend;
 /// Every adapter that can run compute shaders, real GPUs first. A browser offers at most one.
 pub async fn discover() -> Result<Vec<Rc<dyn Backend>>, Absent> {
     let adapters = platform::adapters().await?;
-    Ok(adapters.into_iter().map(|(adapter, device)| Rc::new(WgpuBackend::new(adapter, device)) as _).collect())
+    Ok(adapters
+        .into_iter()
+        .map(|(adapter, device)| Rc::new(WgpuBackend::new(adapter, device)) as _)
+        .collect())
 }
 
 fn instance() -> wgpu::Instance {
@@ -65,7 +68,10 @@ mod platform {
                 remedy: "install the GPU's driver, and on Linux the Vulkan loader (libvulkan1)".into(),
             });
         }
-        Ok(adapters.into_iter().map(|adapter| (adapter.clone(), describe(&adapter, Platform::Wgpu))).collect())
+        Ok(adapters
+            .into_iter()
+            .map(|adapter| (adapter.clone(), describe(&adapter, Platform::Wgpu)))
+            .collect())
     }
 }
 
@@ -84,24 +90,34 @@ mod platform {
 
     pub async fn adapters() -> Result<Vec<(wgpu::Adapter, Device)>, Absent> {
         let absent = |reason: &str, remedy: &str| Absent { reason: reason.into(), remedy: remedy.into() };
-        let no_adapter = || absent("the browser offers no WebGPU adapter", "turn on its hardware acceleration and WebGPU");
+        let no_adapter =
+            || absent("the browser offers no WebGPU adapter", "turn on its hardware acceleration and WebGPU");
         // wgpu leaves out the vendor and the architecture, which are often all that a browser tells.
         let options = JSON::parse(r#"{"powerPreference": "high-performance"}"#).expect("it is JSON");
         let raw = request_adapter(&options).await.map_err(|_| {
-            absent("the browser has no WebGPU here", "use a browser with WebGPU, and open the page from localhost or HTTPS")
+            absent(
+                "the browser has no WebGPU here",
+                "use a browser with WebGPU, and open the page from localhost or HTTPS",
+            )
         })?;
         let info = Reflect::get(&raw, &"info".into()).map_err(|_| no_adapter())?;
-        let fact = |name: &str| Reflect::get(&info, &name.into()).ok()?.as_string().filter(|fact| !fact.is_empty());
+        let fact =
+            |name: &str| Reflect::get(&info, &name.into()).ok()?.as_string().filter(|fact| !fact.is_empty());
         let facts: Vec<_> = ["vendor", "architecture", "description"].into_iter().filter_map(fact).collect();
 
-        let options =
-            wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
         let adapter = instance().request_adapter(&options).await.map_err(|_| no_adapter())?;
         let mut device = describe(&adapter, Platform::WebGpu);
         device.name = if facts.is_empty() { "unnamed adapter".into() } else { facts.join(" ") };
         device.driver = "the browser's WebGPU".into();
         // Browsers do not always mark a software adapter as a fallback.
-        if ["swiftshader", "llvmpipe", "software", "warp"].iter().any(|name| device.name.to_lowercase().contains(name)) {
+        if ["swiftshader", "llvmpipe", "software", "warp"]
+            .iter()
+            .any(|name| device.name.to_lowercase().contains(name))
+        {
             device.kind = DeviceKind::Software;
         }
         Ok(vec![(adapter, device)])

@@ -1,7 +1,9 @@
 use std::cell::OnceCell;
 
 use warpmark_shared::{
-    backend::{Backend, Build, BuildOption, Device, DeviceError, Flags, Kernel, KernelKind, Pending, Workload},
+    backend::{
+        Backend, Build, BuildOption, Device, DeviceError, Flags, Kernel, KernelKind, Pending, Workload,
+    },
     lbry::{Digest, Search},
     stt::{Automaton, packed},
 };
@@ -25,7 +27,10 @@ impl WgpuBackend {
         Self { adapter, device, gpu: OnceCell::new() }
     }
 
-    fn kernel<'a, W: Workload, L: Launcher<W>>(&'a self, build: &'a Build) -> Pending<'a, Box<dyn Kernel<W>>> {
+    fn kernel<'a, W: Workload, L: Launcher<W>>(
+        &'a self,
+        build: &'a Build,
+    ) -> Pending<'a, Box<dyn Kernel<W>>> {
         Box::pin(async move {
             let flags = build.flags.resolve(&self.options(W::KIND))?;
             let gpu = match self.gpu.get() {
@@ -53,7 +58,12 @@ impl Backend for WgpuBackend {
         };
         // A browser always has them on.
         let checks: &[_] = if cfg!(target_arch = "wasm32") { &["on"] } else { &["off", "on"] };
-        options.push(BuildOption::new("checks", checks[0], checks, "bounds checks, loop counters and zeroed memory"));
+        options.push(BuildOption::new(
+            "checks",
+            checks[0],
+            checks,
+            "bounds checks, loop counters and zeroed memory",
+        ));
         options
     }
 

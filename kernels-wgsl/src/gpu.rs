@@ -1,6 +1,9 @@
 //! An open device, with wgpu's panics and callbacks turned into results.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use futures_channel::oneshot;
 use warpmark_shared::backend::DeviceError;
@@ -50,13 +53,17 @@ impl Gpu {
             required_limits,
             ..Default::default()
         };
-        let (device, queue) =
-            adapter.request_device(&descriptor).await.map_err(|error| DeviceError::Failed(one_line(error)))?;
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
+            .map_err(|error| DeviceError::Failed(one_line(error)))?;
         let fault = Fault::default();
         let (errors, losses) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
             errors.note(match error {
-                wgpu::Error::OutOfMemory { .. } => DeviceError::OutOfMemory("a buffer could not be made".into()),
+                wgpu::Error::OutOfMemory { .. } => {
+                    DeviceError::OutOfMemory("a buffer could not be made".into())
+                }
                 _ => DeviceError::Failed(one_line(error)),
             });
         }));
@@ -70,8 +77,17 @@ impl Gpu {
         self.fault.take().map_or(Ok(()), Err)
     }
 
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
+    }
+
     pub fn buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false })
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: bytes,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     pub fn constant_buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -91,10 +107,14 @@ impl Gpu {
     }
 
     pub async fn wait(&self, ticket: Ticket) -> Result<(), DeviceError> {
-        // Native wgpu runs callbacks only when polled. In a browser this returns at once.
-        let polled = self.device.poll(wgpu::PollType::Wait { submission_index: Some(ticket.submission), timeout: None });
+        // Native wgpu runs callbacks only when polled; in a browser this returns at once. It panics
+        // if the driver reports a loss while it waits.
+        let wait = wgpu::PollType::Wait { submission_index: ticket.submission, timeout: None };
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(wait)));
         self.check()?;
-        polled.map_err(|error| DeviceError::Lost(one_line(error)))?;
+        if !matches!(polled, Ok(Ok(_))) {
+            return Err(DeviceError::Lost("the driver gave up on a batch".into()));
+        }
         let met = ticket.done.await == Ok(true);
         self.check()?;
         met.then_some(()).ok_or_else(|| DeviceError::Lost("a batch's output could not be read".into()))
@@ -102,6 +122,6 @@ impl Gpu {
 }
 
 pub struct Ticket {
-    submission: wgpu::SubmissionIndex,
+    submission: Option<wgpu::SubmissionIndex>,
     done: oneshot::Receiver<bool>,
 }

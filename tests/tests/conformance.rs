@@ -21,13 +21,18 @@ mod native {
         for provider in &PROVIDERS {
             let (platform, discover) = (provider.platform, provider.discover);
             let backends = discover().unwrap_or_else(|absent| {
-                trials.push(Trial::test(format!("{platform}: skipped, {}", absent.reason), || Ok(())).with_ignored_flag(true));
+                trials.push(
+                    Trial::test(format!("{platform}: skipped, {}", absent.reason), || Ok(()))
+                        .with_ignored_flag(true),
+                );
                 Vec::new()
             });
             for (index, backend) in backends.iter().enumerate() {
                 let device = backend.device();
                 if device.kind != DeviceKind::Gpu {
-                    let name = format!("{platform} {index}: skipped all 2^32 nonces and the largest batches, which need a GPU");
+                    let name = format!(
+                        "{platform} {index}: skipped all 2^32 nonces and the largest batches, which need a GPU"
+                    );
                     trials.push(Trial::test(name, || Ok(())).with_ignored_flag(true));
                 }
                 for (kind, flags) in builds(&**backend) {
@@ -48,7 +53,11 @@ mod native {
         let mut builds = Vec::new();
         for kind in KernelKind::ALL {
             builds.extend(backend.variants(kind).into_iter().map(|flags| (kind, flags)));
-            for option in backend.options(kind).iter().filter(|option| ["simd", "shape", "checks"].contains(&option.name)) {
+            for option in backend
+                .options(kind)
+                .iter()
+                .filter(|option| ["simd", "shape", "checks"].contains(&option.name))
+            {
                 let others = option.values.iter().filter(|&&value| value != option.default);
                 builds.extend(others.map(|value| (kind, Flags::of(&format!("{}={value}", option.name)))));
             }

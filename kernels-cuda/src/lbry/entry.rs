@@ -25,7 +25,12 @@ pub fn search(program: &Program, flags: &Flags) -> String {
     let (table, body, top) = (printer.table(), printer.body(), printer.low(program.outputs[0]));
     let load = |register: &str, word: usize| format!("ld.param.u32 {register}, [parameters+{}];", 4 * word);
     let planted: String = (0..Scan::PLANTED)
-        .map(|nth| format!("{}\nsetp.eq.or.u32 %listed, {top}, %word, %listed;\n", load("%word", parameter::PLANTED + nth)))
+        .map(|nth| {
+            format!(
+                "{}\nsetp.eq.or.u32 %listed, {top}, %word, %listed;\n",
+                load("%word", parameter::PLANTED + nth)
+            )
+        })
         .collect();
     format!(
         "{PREAMBLE}{table}
@@ -67,8 +72,9 @@ ret;
 
 pub fn digest(program: &Program) -> String {
     let printer = Printer::new(program, Tuning::default());
-    let loads: String =
-        (0..HEADER_WORDS).map(|word| format!("ld.global.u32 %input{word}, [%address+{}];\n", 4 * word)).collect();
+    let loads: String = (0..HEADER_WORDS)
+        .map(|word| format!("ld.global.u32 %input{word}, [%address+{}];\n", 4 * word))
+        .collect();
     let stores: String = (program.outputs.iter().enumerate())
         .map(|(word, &value)| format!("st.global.u32 [%address+{}], {};\n", 4 * word, printer.low(value)))
         .collect();

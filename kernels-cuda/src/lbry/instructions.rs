@@ -48,7 +48,8 @@ impl<'a> Printer<'a> {
 
     pub fn body(&self) -> String {
         let count = self.program.nodes.len();
-        let mut text = format!(".reg .b32 %l<{count}>, %h<{count}>, %x, %y;\n.reg .b64 %a, %b;\n.reg .pred %again;\n");
+        let mut text =
+            format!(".reg .b32 %l<{count}>, %h<{count}>, %x, %y;\n.reg .b64 %a, %b;\n.reg .pred %again;\n");
         for (place, &node) in self.program.nodes.iter().enumerate() {
             for line in self.operation(Value(place), node) {
                 text += &line;
@@ -68,7 +69,9 @@ impl<'a> Printer<'a> {
     /// The operands for a value's low and high 32 bits.
     fn halves(&self, value: Value) -> [String; 2] {
         match self.program.nodes[value.0].op {
-            Op::Constant(constant) => [constant as u32, (constant >> 32) as u32].map(|half| format!("{half:#x}")),
+            Op::Constant(constant) => {
+                [constant as u32, (constant >> 32) as u32].map(|half| format!("{half:#x}"))
+            }
             Op::Input(word) => [format!("%input{word}"), String::new()],
             _ => [format!("%l{}", value.0), format!("%h{}", value.0)],
         }
@@ -77,9 +80,14 @@ impl<'a> Printer<'a> {
     fn operation(&self, result: Value, node: Node) -> Vec<String> {
         let to = self.halves(result);
         let [low, high] = &to;
-        let each_half = |line: &dyn Fn(usize) -> String| (0..=usize::from(node.wide)).map(line).collect::<Vec<_>>();
-        let copy = |to: [String; 2], from: [String; 2]| each_half(&|half| format!("mov.b32 {}, {};", to[half], from[half]));
-        let is_const = |v: Value| matches!(self.program.nodes[v.0].op, Op::Constant(_) | Op::Hoisted(_) | Op::Lookup { .. });
+        let each_half =
+            |line: &dyn Fn(usize) -> String| (0..=usize::from(node.wide)).map(line).collect::<Vec<_>>();
+        let copy = |to: [String; 2], from: [String; 2]| {
+            each_half(&|half| format!("mov.b32 {}, {};", to[half], from[half]))
+        };
+        let is_const = |v: Value| {
+            matches!(self.program.nodes[v.0].op, Op::Constant(_) | Op::Hoisted(_) | Op::Lookup { .. })
+        };
         match node.op {
             Op::Constant(_) | Op::Input(_) => Vec::new(),
             Op::HeaderWord(_) => unreachable!("header words are hoisted"),
@@ -96,9 +104,8 @@ impl<'a> Printer<'a> {
                 self.credit.set(self.credit.get() % 8 + self.tuning.wide);
                 if self.credit.get() >= 8 {
                     vec![
-                        format!("mov.b64 %b, {{{b_low}, {b_high}}};"),
-                        format!("mad.wide.u32 %a, {a_low}, %one, %b;"),
-                        format!("mov.b64 {{{low}, %y}}, %a;"),
+                        format!("mad.lo.cc.u32 {low}, {a_low}, %one, {b_low};"),
+                        format!("madc.hi.u32 %y, {a_low}, %one, {b_high};"),
                         format!("mad.lo.u32 {high}, {a_high}, %one, %y;"),
                     ]
                 } else {
@@ -110,14 +117,31 @@ impl<'a> Printer<'a> {
             }
             Op::RotateAdd(a, bits, b) => {
                 let rotated = ["%x".to_owned(), "%y".to_owned()];
-                [rotate(&rotated, self.halves(a), bits, node.wide), add(&to, &rotated, &self.halves(b), node.wide)].concat()
+                if node.wide {
+                    let [b_low, b_high] = self.halves(b);
+                    return [
+                        rotate(&rotated, self.halves(a), bits, true),
+                        vec![
+                            format!("add.cc.u32 {low}, %x, {b_low};"),
+                            format!("addc.u32 {high}, %y, {b_high};"),
+                        ],
+                    ]
+                    .concat();
+                }
+                [
+                    rotate(&rotated, self.halves(a), bits, node.wide),
+                    add(&to, &rotated, &self.halves(b), node.wide),
+                ]
+                .concat()
             }
             Op::Logic(function, operands) => each_half(&|half| {
                 let [a, b, c] = operands.map(|operand| self.halves(operand)[half].clone());
                 format!("lop3.b32 {}, {a}, {b}, {c}, {:#x};", to[half], function.apply(0xf0_u8, 0xcc, 0xaa))
             }),
             Op::Rotate(a, bits) => rotate(&to, self.halves(a), bits, node.wide),
-            Op::RotateBy(a, bits) => vec![format!("shf.r.wrap.b32 {low}, {0}, {0}, {1};", self.low(a), self.low(bits))],
+            Op::RotateBy(a, bits) => {
+                vec![format!("shf.r.wrap.b32 {low}, {0}, {0}, {1};", self.low(a), self.low(bits))]
+            }
             Op::Shift(a, bits) => {
                 let [a_low, a_high] = self.halves(a);
                 let shr = |to: &str, from: &str| {
@@ -150,7 +174,10 @@ impl<'a> Printer<'a> {
                 ]
             }
             Op::Lookup { start, counter } => [
-                vec!["mov.u64 %a, table;".to_owned(), format!("mad.wide.u32 %a, {}, 8, %a;", self.low(counter))],
+                vec![
+                    "mov.u64 %a, table;".to_owned(),
+                    format!("mad.wide.u32 %a, {}, 8, %a;", self.low(counter)),
+                ],
                 each_half(&|half| format!("ld.const.u32 {}, [%a+{}];", to[half], 8 * start + 4 * half)),
             ]
             .concat(),

@@ -33,8 +33,18 @@ impl SearchLauncher {
     pub fn options() -> Vec<BuildOption> {
         let mut options = Style::options(["both", "32", "8", "0"]);
         options.extend([
-            BuildOption::new("block", "256", &["128", "256", "384", "512", "768", "1024"], "the threads of a block"),
-            BuildOption::new("sync", "0", &["0", "250", "500", "1000", "2000", "4000"], "operations between barriers"),
+            BuildOption::new(
+                "block",
+                "256",
+                &["128", "256", "384", "512", "768", "1024"],
+                "the threads of a block",
+            ),
+            BuildOption::new(
+                "sync",
+                "0",
+                &["0", "250", "500", "1000", "2000", "4000"],
+                "operations between barriers",
+            ),
             BuildOption::new("wide", "0", &["0", "1", "2", "3", "4", "5", "6", "7", "8"], ""),
             BuildOption::new("mulshift", "0", &["0", "1", "2", "3"], ""),
             BuildOption::new("madconst", "1", &["0", "1"], ""),
@@ -59,11 +69,13 @@ impl Launcher<Search> for SearchLauncher {
 
     unsafe fn launch(&self, site: &Site<'_>) -> CudaResult<()> {
         let blocks = self.parameters[parameter::COUNT].div_ceil(self.block);
-        let arguments = [(&raw const site.output).cast_mut().cast(), self.parameters.as_ptr().cast_mut().cast()];
+        let arguments =
+            [(&raw const site.output).cast_mut().cast(), self.parameters.as_ptr().cast_mut().cast()];
         // SAFETY: the arguments are those that `entry::search` declares, and the driver only reads them.
         unsafe {
             // A repeated launch starts its list anew.
-            if sys::cuMemsetD8Async(site.output, 0, 4, site.stream.as_inner()) != sys::CUresult::CUDA_SUCCESS {
+            if sys::cuMemsetD8Async(site.output, 0, 4, site.stream.as_inner()) != sys::CUresult::CUDA_SUCCESS
+            {
                 return Err(cust::error::CudaError::UnknownError);
             }
             site.stream.launch(site.function, blocks, self.block, 0, &arguments)
@@ -86,7 +98,10 @@ impl Launcher<Digest> for DigestLauncher {
 
     fn prepare<'a, 'i: 'a>(&'a mut self, headers: &'i [Header]) -> Transfer<'a> {
         self.headers = headers.len() as u32;
-        Transfer { input: [bytemuck::cast_slice(headers), &[]], output_bytes: headers.len() * size_of::<Digests>() }
+        Transfer {
+            input: [bytemuck::cast_slice(headers), &[]],
+            output_bytes: headers.len() * size_of::<Digests>(),
+        }
     }
 
     unsafe fn launch(&self, &Site { function, stream, input, output }: &Site<'_>) -> CudaResult<()> {

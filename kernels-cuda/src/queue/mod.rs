@@ -70,7 +70,12 @@ impl<L> Queue<L> {
     }
 
     /// Queues a batch. `marks` are recorded before, between and after its three phases.
-    fn start<W: Workload>(&mut self, input: W::Input<'_>, repeats: u32, marks: Option<&[Event; 4]>) -> CudaResult<()>
+    fn start<W: Workload>(
+        &mut self,
+        input: W::Input<'_>,
+        repeats: u32,
+        marks: Option<&[Event; 4]>,
+    ) -> CudaResult<()>
     where
         L: Launcher<W>,
     {
@@ -96,7 +101,9 @@ impl<L> Queue<L> {
 
     fn wait(&mut self) -> Result<&[u32], DeviceError> {
         let slot = self.busy.pop_front().expect("a batch was submitted");
-        CurrentContext::set_current(&*self.context).and_then(|()| slot.stream().synchronize()).during("running a batch")?;
+        CurrentContext::set_current(&*self.context)
+            .and_then(|()| slot.stream().synchronize())
+            .during("running a batch")?;
         // SAFETY: its stream was just waited for.
         Ok(unsafe { self.idle.push_mut(slot).output() })
     }
@@ -126,7 +133,11 @@ impl<W: Workload, L: Launcher<W>> Kernel<W> for Queue<L> {
         Box::pin(ready(self.wait().map(L::items)))
     }
 
-    fn measure<'a, 'i: 'a>(&'a mut self, input: W::Input<'i>, repeats: u32) -> Pending<'a, (Phases, &'a [W::Item])> {
+    fn measure<'a, 'i: 'a>(
+        &'a mut self,
+        input: W::Input<'i>,
+        repeats: u32,
+    ) -> Pending<'a, (Phases, &'a [W::Item])> {
         Box::pin(async move {
             CurrentContext::set_current(&*self.context).during("selecting the device")?;
             let event = || Event::new(EventFlags::DEFAULT).during("creating a timer");
@@ -134,7 +145,10 @@ impl<W: Workload, L: Launcher<W>> Kernel<W> for Queue<L> {
             self.start::<W>(input, repeats, Some(&marks)).during("starting a batch")?;
             let output = self.wait()?;
             let phase = |nth: usize| marks[nth + 1].elapsed(&marks[nth]).during("reading a timer");
-            Ok((Phases { upload: phase(0)?, kernel: phase(1)?, download: phase(2)?, gpu_timer: true }, L::items(output)))
+            Ok((
+                Phases { upload: phase(0)?, kernel: phase(1)?, download: phase(2)?, gpu_timer: true },
+                L::items(output),
+            ))
         })
     }
 }

@@ -76,7 +76,8 @@ impl Slot {
             if part.len() < 2 * STAGING_PIECE_BYTES {
                 target.copy_from_slice(part);
             } else {
-                let pieces = target.par_chunks_mut(STAGING_PIECE_BYTES).zip(part.par_chunks(STAGING_PIECE_BYTES));
+                let pieces =
+                    target.par_chunks_mut(STAGING_PIECE_BYTES).zip(part.par_chunks(STAGING_PIECE_BYTES));
                 pieces.for_each(|(target, piece)| target.copy_from_slice(piece));
             }
         }

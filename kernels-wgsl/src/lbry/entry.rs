@@ -33,8 +33,9 @@ let index = place.y * groups.x * {threads}u + place.x;",
 pub fn search(program: &Program, flags: &Flags) -> String {
     let printer = Printer::new(program, Tuning::from_flags(flags));
     let top = printer.low(program.outputs[0]);
-    let planted: String =
-        (0..Scan::PLANTED).map(|nth| format!(" | ({top} == {})", parameter_word(parameter::PLANTED + nth))).collect();
+    let planted: String = (0..Scan::PLANTED)
+        .map(|nth| format!(" | ({top} == {})", parameter_word(parameter::PLANTED + nth)))
+        .collect();
     format!(
         "struct List {{ count: atomic<u32>, nonces: array<u32> }}
 
@@ -64,7 +65,8 @@ let input0 = {first_nonce} + index;
 
 pub fn digest(program: &Program, threads: u32) -> String {
     let printer = Printer::new(program, Tuning::default());
-    let loads: String = (0..HEADER_WORDS).map(|word| format!("let input{word} = batch.headers[index][{word}];\n")).collect();
+    let loads: String =
+        (0..HEADER_WORDS).map(|word| format!("let input{word} = batch.headers[index][{word}];\n")).collect();
     let outputs: Vec<_> = program.outputs.iter().map(|&value| printer.low(value)).collect();
     format!(
         "struct Batch {{ count: u32, headers: array<array<u32, {HEADER_WORDS}>> }}

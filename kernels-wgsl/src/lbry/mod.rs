@@ -26,14 +26,21 @@ impl SearchLauncher {
         // SwiftShader's compiler crashes on the long shapes.
         let shape = if device.kind == DeviceKind::Software { "compact" } else { "unrolled" };
         let mut blocks = vec!["128", "256", "512", "1024"];
-        blocks.retain(|block| block.parse().is_ok_and(|threads: u64| threads <= device.limits["threads_per_workgroup"]));
+        blocks.retain(|block| {
+            block.parse().is_ok_and(|threads: u64| threads <= device.limits["threads_per_workgroup"])
+        });
         let mut wide = vec!["cast", "select"];
         wide.extend(device.features.iter().any(|feature| feature == "shader-int64").then_some("u64"));
         let mut options = Style::options([shape, "32", "8", "0"]);
         options.extend([
             BuildOption::new("block", blocks[blocks.len().min(2) - 1], &blocks, "the threads of a workgroup"),
             BuildOption::new("wide", wide[0], &wide, "how 64-bit words are added"),
-            BuildOption::new("sync", "0", &["0", "250", "500", "1000", "2000", "4000"], "operations between barriers"),
+            BuildOption::new(
+                "sync",
+                "0",
+                &["0", "250", "500", "1000", "2000", "4000"],
+                "operations between barriers",
+            ),
             BuildOption::new("madlow", "0", &["0", "1"], ""),
             BuildOption::new("madconst", "1", &["0", "1"], ""),
             BuildOption::new("funnel", "or", &["or", "add", "xor"], ""),
@@ -92,7 +99,8 @@ impl Launcher<Digest> for DigestLauncher {
 
 /// The table is a uniform buffer: compilers copy a `const` array to each thread before they index it.
 fn shader(program: &Program, source: String, uniform_input: bool) -> Shader {
-    let mut table: Vec<_> = program.table.iter().map(|&entry| [entry as u32, (entry >> 32) as u32, 0, 0]).collect();
+    let mut table: Vec<_> =
+        program.table.iter().map(|&entry| [entry as u32, (entry >> 32) as u32, 0, 0]).collect();
     table.resize(entry::table_rows(program), [0; 4]);
     Shader { source, pipelines: vec![Vec::new()], table, uniform_input, uniform_table: true }
 }

@@ -58,7 +58,9 @@ impl<'a> Printer<'a> {
     /// The expressions for a value's low and high 32 bits.
     fn halves(&self, value: Value) -> [String; 2] {
         match self.program.nodes[value.0].op {
-            Op::Constant(constant) => [constant as u32, (constant >> 32) as u32].map(|half| format!("{half:#x}u")),
+            Op::Constant(constant) => {
+                [constant as u32, (constant >> 32) as u32].map(|half| format!("{half:#x}u"))
+            }
             Op::Input(word) => [format!("input{word}"), String::new()],
             Op::Hoisted(word) => [parameter_word(word), String::new()],
             _ => [format!("l{}", value.0), format!("h{}", value.0)],
@@ -68,10 +70,14 @@ impl<'a> Printer<'a> {
     fn statement(&self, result: Value, node: Node) -> String {
         let to = self.halves(result);
         let assign = |keyword: &str, to: &[String; 2], from: [String; 2]| {
-            (0..=usize::from(node.wide)).map(|half| format!("{keyword}{} = {};\n", to[half], from[half])).collect::<String>()
+            (0..=usize::from(node.wide))
+                .map(|half| format!("{keyword}{} = {};\n", to[half], from[half]))
+                .collect::<String>()
         };
         let narrow = |low: String| [low, String::new()];
-        let is_const = |v: Value| matches!(self.program.nodes[v.0].op, Op::Constant(_) | Op::Hoisted(_) | Op::Lookup { .. });
+        let is_const = |v: Value| {
+            matches!(self.program.nodes[v.0].op, Op::Constant(_) | Op::Hoisted(_) | Op::Lookup { .. })
+        };
         let expressions = match node.op {
             Op::Constant(_) | Op::Input(_) | Op::Hoisted(_) => return String::new(),
             Op::HeaderWord(_) => unreachable!("header words are hoisted"),
@@ -80,7 +86,9 @@ impl<'a> Printer<'a> {
                 return self.add(result, self.halves(a), self.halves(b), "");
             }
             Op::MultiplyAdd(a, b) => return self.add(result, self.halves(a), self.halves(b), " * one"),
-            Op::RotateAdd(a, bits, b) => return self.add(result, self.rotate(a, bits, node.wide), self.halves(b), ""),
+            Op::RotateAdd(a, bits, b) => {
+                return self.add(result, self.rotate(a, bits, node.wide), self.halves(b), "");
+            }
             Op::Logic(function, operands) => [0, 1].map(|half| {
                 let [a, b, c] = operands.map(|operand| self.halves(operand)[half].clone());
                 match function {
@@ -91,10 +99,16 @@ impl<'a> Printer<'a> {
                 }
             }),
             Op::Rotate(a, bits) => self.rotate(a, bits, node.wide),
-            Op::RotateBy(a, bits) => narrow(format!("({0} >> {1}) | ({0} << (32u - {1}))", self.low(a), self.low(bits))),
+            Op::RotateBy(a, bits) => {
+                narrow(format!("({0} >> {1}) | ({0} << (32u - {1}))", self.low(a), self.low(bits)))
+            }
             Op::Shift(a, bits) => {
                 let [low, high] = self.halves(a);
-                if node.wide { [self.funnel(&low, &high, bits), format!("{high} >> {bits}u")] } else { narrow(format!("{low} >> {bits}u")) }
+                if node.wide {
+                    [self.funnel(&low, &high, bits), format!("{high} >> {bits}u")]
+                } else {
+                    narrow(format!("{low} >> {bits}u"))
+                }
             }
             Op::SwapBytes(a) => narrow(format!("swap_bytes({})", self.low(a))),
             Op::Join { high, low } => [self.low(low), self.low(high)],
@@ -102,15 +116,29 @@ impl<'a> Printer<'a> {
             Op::Low(a) | Op::Read(a) => self.halves(a),
             Op::Variable(first) => return assign("var ", &to, self.halves(first)),
             Op::Write { variable, value } => return assign("", &self.halves(variable), self.halves(value)),
-            Op::Loop(trips) => return format!("for (var {0} = 0u; {0} < {trips}u * {1}; {0}++) {{\n", to[0], if self.tuning.wide.is_empty() { "1u" } else { "one" }),
+            Op::Loop(trips) => {
+                return format!(
+                    "for (var {0} = 0u; {0} < {trips}u * {1}; {0}++) {{\n",
+                    to[0],
+                    if self.tuning.wide.is_empty() { "1u" } else { "one" }
+                );
+            }
             Op::EndLoop(_) => return "}\n".into(),
-            Op::Lookup { start, counter } => ["x", "y"].map(|half| format!("table[{start}u + {}].{half}", self.low(counter))),
+            Op::Lookup { start, counter } => {
+                ["x", "y"].map(|half| format!("table[{start}u + {}].{half}", self.low(counter)))
+            }
         };
         assign("let ", &to, expressions)
     }
 
     /// `times` follows each half of `a` that is to go through the multiplier.
-    fn add(&self, result: Value, [a_low, a_high]: [String; 2], [b_low, b_high]: [String; 2], times: &str) -> String {
+    fn add(
+        &self,
+        result: Value,
+        [a_low, a_high]: [String; 2],
+        [b_low, b_high]: [String; 2],
+        times: &str,
+    ) -> String {
         let [low, high] = self.halves(result);
         if !self.program.nodes[result.0].wide {
             return format!("let {low} = {a_low}{times} + {b_low};\n");
@@ -118,18 +146,28 @@ impl<'a> Printer<'a> {
         if self.tuning.wide == "u64" {
             let n = result.0;
             if times.is_empty() {
-                return format!("let w{n} = ((u64({a_high}) << 32u) | u64({a_low})) + ((u64({b_high}) << 32u) | u64({b_low}));\nlet {low} = u32(w{n});\nlet {high} = u32(w{n} >> 32u);\n");
+                return format!(
+                    "let w{n} = ((u64({a_high}) << 32u) | u64({a_low})) + ((u64({b_high}) << 32u) | u64({b_low}));\nlet {low} = u32(w{n});\nlet {high} = u32(w{n} >> 32u);\n"
+                );
             }
             if self.tuning.madlow {
-                return format!("let w{n} = u64({a_low}) * u64(one) + ((u64({b_high}) << 32u) | u64({b_low}));\nlet {low} = u32(w{n});\nlet {high} = {a_high} * one + u32(w{n} >> 32u);\n");
+                return format!(
+                    "let w{n} = u64({a_low}) * u64(one) + ((u64({b_high}) << 32u) | u64({b_low}));\nlet {low} = u32(w{n});\nlet {high} = {a_high} * one + u32(w{n} >> 32u);\n"
+                );
             }
-            return format!("let w{n} = ((u64({a_high} * one + {b_high}) << 32u) | u64({a_low})) + u64({b_low});\nlet {low} = u32(w{n});\nlet {high} = u32(w{n} >> 32u);\n");
+            return format!(
+                "let w{n} = ((u64({a_high} * one + {b_high}) << 32u) | u64({a_low})) + u64({b_low});\nlet {low} = u32(w{n});\nlet {high} = u32(w{n} >> 32u);\n"
+            );
         }
         let low_times = if self.tuning.madlow { times } else { "" };
         let sum = format!("{a_high}{times} + {b_high}");
         let carry = format!("{low} < {a_low}");
         let with_carry = if self.tuning.wide == "select" {
-            if times.is_empty() { format!("select({sum}, {sum} + 1u, {carry})") } else { format!("select({sum}, ({sum}) * one + 1u, {carry})") }
+            if times.is_empty() {
+                format!("select({sum}, {sum} + 1u, {carry})")
+            } else {
+                format!("select({sum}, ({sum}) * one + 1u, {carry})")
+            }
         } else {
             format!("{sum} + u32({carry})")
         };

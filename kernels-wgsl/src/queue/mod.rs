@@ -49,7 +49,11 @@ pub struct Queue<L> {
 }
 
 impl<L> Queue<L> {
-    pub async fn new<W: Workload>(gpu: Gpu, mut flags: Flags, source: Option<&str>) -> Result<Self, DeviceError>
+    pub async fn new<W: Workload>(
+        gpu: Gpu,
+        mut flags: Flags,
+        source: Option<&str>,
+    ) -> Result<Self, DeviceError>
     where
         L: Launcher<W>,
     {
@@ -61,10 +65,21 @@ impl<L> Queue<L> {
         }
         let pipelines = Pipelines::new(&gpu, &shader, flags.get("checks") == "on").await?;
         let built = Build { flags, source: Some(shader.source) };
-        Ok(Self { timer: Timer::new(&gpu), gpu, launcher, pipelines, built, busy: VecDeque::new(), idle: Vec::new() })
+        Ok(Self {
+            timer: Timer::new(&gpu),
+            gpu,
+            launcher,
+            pipelines,
+            built,
+            busy: VecDeque::new(),
+            idle: Vec::new(),
+        })
     }
 
-    fn upload<W: Workload>(&mut self, input: W::Input<'_>) -> Result<(Slot, wgpu::CommandEncoder), DeviceError>
+    fn upload<W: Workload>(
+        &mut self,
+        input: W::Input<'_>,
+    ) -> Result<(Slot, wgpu::CommandEncoder), DeviceError>
     where
         L: Launcher<W>,
     {
@@ -74,13 +89,9 @@ impl<L> Queue<L> {
             None => Slot::new(&self.gpu, &self.pipelines, &transfer),
         };
         self.gpu.check()?;
-        let mut encoder = self.encoder();
+        let mut encoder = self.gpu.encoder();
         slot.upload(&self.gpu, &mut encoder, &transfer);
         Ok((slot, encoder))
-    }
-
-    fn encoder(&self) -> wgpu::CommandEncoder {
-        self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
     }
 
     fn compute<W: Workload>(
@@ -91,7 +102,8 @@ impl<L> Queue<L> {
     ) where
         L: Launcher<W>,
     {
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_bind_group(0, slot.bindings(), &[]);
         for (pipeline, groups) in self.launcher.dispatches() {
             // Even rows, so that fewer groups are spare than there are rows.
@@ -129,19 +141,24 @@ impl<W: Workload, L: Launcher<W>> Kernel<W> for Queue<L> {
         Box::pin(async move { self.read(slot, ticket).await.map(L::items) })
     }
 
-    fn measure<'a, 'i: 'a>(&'a mut self, input: W::Input<'i>, repeats: u32) -> Pending<'a, (Phases, &'a [W::Item])> {
+    fn measure<'a, 'i: 'a>(
+        &'a mut self,
+        input: W::Input<'i>,
+        repeats: u32,
+    ) -> Pending<'a, (Phases, &'a [W::Item])> {
         Box::pin(async move {
             let start = Instant::now();
             let (slot, encoder) = self.upload::<W>(input)?;
             self.gpu.wait(self.gpu.submit(encoder, None)).await?;
             let upload = start.elapsed();
 
-            let mut encoder = self.encoder();
+            let mut encoder = self.gpu.encoder();
             for repeat in 0..repeats {
                 if repeat > 0 && L::COUNTER_BYTES > 0 {
                     slot.clear_output(&mut encoder, L::COUNTER_BYTES);
                 }
-                let stamps = self.timer.as_ref().and_then(|timer| timer.stamps(repeat == 0, repeat + 1 == repeats));
+                let stamps =
+                    self.timer.as_ref().and_then(|timer| timer.stamps(repeat == 0, repeat + 1 == repeats));
                 self.compute::<W>(&mut encoder, &slot, stamps);
             }
             let start = Instant::now();
@@ -152,9 +169,12 @@ impl<W: Workload, L: Launcher<W>> Kernel<W> for Queue<L> {
             let kernel = on_gpu.unwrap_or(start.elapsed());
 
             let start = Instant::now();
-            let ticket = slot.download(&self.gpu, self.encoder());
+            let ticket = slot.download(&self.gpu, self.gpu.encoder());
             let output = self.read(slot, ticket).await?;
-            Ok((Phases { upload, kernel, download: start.elapsed(), gpu_timer: on_gpu.is_some() }, L::items(output)))
+            Ok((
+                Phases { upload, kernel, download: start.elapsed(), gpu_timer: on_gpu.is_some() },
+                L::items(output),
+            ))
         })
     }
 }

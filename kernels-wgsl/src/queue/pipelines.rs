@@ -24,11 +24,16 @@ pub struct Pipelines {
 impl Pipelines {
     pub async fn new(gpu: &Gpu, shader: &Shader, checked: bool) -> Result<Self, DeviceError> {
         let device = &gpu.device;
-        let scopes = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].map(|kind| device.push_error_scope(kind));
-        let readable =
-            |uniform| if uniform { BufferBindingType::Uniform } else { BufferBindingType::Storage { read_only: true } };
-        let types =
-            [readable(shader.uniform_input), BufferBindingType::Storage { read_only: false }, readable(shader.uniform_table)];
+        let scopes = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation]
+            .map(|kind| device.push_error_scope(kind));
+        let readable = |uniform| {
+            if uniform { BufferBindingType::Uniform } else { BufferBindingType::Storage { read_only: true } }
+        };
+        let types = [
+            readable(shader.uniform_input),
+            BufferBindingType::Storage { read_only: false },
+            readable(shader.uniform_table),
+        ];
         let entries: Vec<_> = (0..)
             .zip(types)
             .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
@@ -38,13 +43,21 @@ impl Pipelines {
                 count: None,
             })
             .collect();
-        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let layout = device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
         });
-        let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(shader.source.as_str().into()) };
-        let checks = if checked { wgpu::ShaderRuntimeChecks::checked() } else { wgpu::ShaderRuntimeChecks::unchecked() };
+        let source = wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(shader.source.as_str().into()),
+        };
+        let checks = if checked {
+            wgpu::ShaderRuntimeChecks::checked()
+        } else {
+            wgpu::ShaderRuntimeChecks::unchecked()
+        };
         // SAFETY: only this crate's own shaders run unchecked. Their loops end, and they index by tube
         // ids and event sizes that the input types bound.
         let module = unsafe { device.create_shader_module_trusted(source, checks) };
@@ -54,7 +67,10 @@ impl Pipelines {
                 layout: Some(&pipeline_layout),
                 module: &module,
                 entry_point: None,
-                compilation_options: wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: checked },
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants,
+                    zero_initialize_workgroup_memory: checked,
+                },
                 cache: None,
             })
         };
@@ -64,7 +80,10 @@ impl Pipelines {
         if let Some(error) = invalid.await.or(internal.await) {
             return Err(DeviceError::Build(one_line(error)));
         }
-        let table = gpu.constant_buffer(bytemuck::cast_slice(&shader.table), BufferUsages::UNIFORM | BufferUsages::STORAGE);
+        let table = gpu.constant_buffer(
+            bytemuck::cast_slice(&shader.table),
+            BufferUsages::UNIFORM | BufferUsages::STORAGE,
+        );
         gpu.check().map(|()| Self { pipelines, layout, table })
     }
 
@@ -77,6 +96,10 @@ impl Pipelines {
             .zip([input, output, &self.table])
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
             .collect();
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries })
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.layout,
+            entries: &entries,
+        })
     }
 }

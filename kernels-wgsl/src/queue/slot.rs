@@ -22,8 +22,10 @@ pub struct Slot {
 impl Slot {
     pub fn new(gpu: &Gpu, pipelines: &Pipelines, transfer: &Transfer<'_>) -> Self {
         let roomy = |bytes: usize| bytes.max(1 << 10).next_power_of_two() as u64;
-        let input = gpu.buffer(roomy(transfer.input_bytes()), Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST);
-        let output = gpu.buffer(roomy(transfer.output_bytes), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        let input =
+            gpu.buffer(roomy(transfer.input_bytes()), Usage::STORAGE | Usage::UNIFORM | Usage::COPY_DST);
+        let output =
+            gpu.buffer(roomy(transfer.output_bytes), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
         Self {
             bindings: pipelines.bind(gpu, &input, &output),
             readable: gpu.buffer(output.size(), Usage::MAP_READ | Usage::COPY_DST),
@@ -38,7 +40,8 @@ impl Slot {
     }
 
     pub fn fits(&self, transfer: &Transfer<'_>) -> bool {
-        transfer.input_bytes() as u64 <= self.input.size() && transfer.output_bytes as u64 <= self.output.size()
+        transfer.input_bytes() as u64 <= self.input.size()
+            && transfer.output_bytes as u64 <= self.output.size()
     }
 
     pub fn bindings(&self) -> &wgpu::BindGroup {
@@ -82,7 +85,10 @@ impl Slot {
 
     /// Call it once, when the download's ticket is met.
     pub fn output(&mut self) -> Result<&[u32], DeviceError> {
-        let view = self.readable.get_mapped_range(..self.mapped_bytes()).map_err(|error| DeviceError::Lost(one_line(error)))?;
+        let view = self
+            .readable
+            .get_mapped_range(..self.mapped_bytes())
+            .map_err(|error| DeviceError::Lost(one_line(error)))?;
         #[cfg(not(target_arch = "wasm32"))]
         let words: &[u32] = bytemuck::cast_slice(self.view.insert(view));
         #[cfg(target_arch = "wasm32")]

@@ -31,7 +31,11 @@ impl Timer {
     }
 
     /// `None` if the clock did not advance: a browser's steps by 100 µs.
-    pub async fn submit_and_read(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Result<Option<Duration>, DeviceError> {
+    pub async fn submit_and_read(
+        &self,
+        gpu: &Gpu,
+        mut encoder: wgpu::CommandEncoder,
+    ) -> Result<Option<Duration>, DeviceError> {
         let readable = gpu.buffer(16, Usage::MAP_READ | Usage::COPY_DST);
         encoder.resolve_query_set(&self.stamps, 0..2, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &readable, 0, 16);

@@ -45,7 +45,8 @@ impl Launcher<Automaton> for AutomatonLauncher {
     }
 
     fn dispatches(&self) -> Vec<(usize, u32)> {
-        let groups = |class: packed::Class| (class.index, class.events.div_ceil(self.events_per_group[class.index]));
+        let groups =
+            |class: packed::Class| (class.index, class.events.div_ceil(self.events_per_group[class.index]));
         self.directory.classes().map(groups).collect()
     }
 }

@@ -1,10 +1,6 @@
 //! The CPU back end: the widest SIMD that the processor has, on a number of threads.
 
-use std::{
-    future::ready,
-    rc::Rc,
-    sync::OnceLock,
-};
+use std::{future::ready, rc::Rc, sync::OnceLock};
 
 use fearless_simd::Level;
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
@@ -70,8 +66,10 @@ impl Backend for CpuBackend {
     fn search<'a>(&'a self, build: &'a Build) -> Pending<'a, Box<dyn Kernel<Search>>> {
         self.hash_kernel::<Search>(build, |threads, level, scan, candidates| {
             let range = scan.range();
-            let mut tasks: Vec<_> =
-                (range.start()..range.end()).step_by(NONCES_PER_TASK as usize).map(|first| (first, Vec::new())).collect();
+            let mut tasks: Vec<_> = (range.start()..range.end())
+                .step_by(NONCES_PER_TASK as usize)
+                .map(|first| (first, Vec::new()))
+                .collect();
             threads.run(&mut tasks, |(first, found)| {
                 *found = lbry::cpu::search(level, &scan, *first..range.end().min(*first + NONCES_PER_TASK));
             });
@@ -83,7 +81,8 @@ impl Backend for CpuBackend {
     fn digest<'a>(&'a self, build: &'a Build) -> Pending<'a, Box<dyn Kernel<Digest>>> {
         self.hash_kernel::<Digest>(build, |threads, level, headers, digests| {
             digests.resize(headers.len(), Default::default());
-            let mut tasks: Vec<_> = headers.chunks(HEADERS_PER_TASK).zip(digests.chunks_mut(HEADERS_PER_TASK)).collect();
+            let mut tasks: Vec<_> =
+                headers.chunks(HEADERS_PER_TASK).zip(digests.chunks_mut(HEADERS_PER_TASK)).collect();
             threads.run(&mut tasks, |(headers, digests)| lbry::cpu::digest(level, headers, digests));
         })
     }
@@ -97,9 +96,14 @@ impl Backend for CpuBackend {
             while !events.is_empty() {
                 let part;
                 (part, events) = Automaton::split(events, HITS_PER_TASK);
-                tasks.push((part, states.split_off_mut(..part.hits()).expect("there is a state for each hit")));
+                tasks.push((
+                    part,
+                    states.split_off_mut(..part.hits()).expect("there is a state for each hit"),
+                ));
             }
-            threads.run(&mut tasks, |(events, states)| SOLVER.with_borrow_mut(|solver| solver.solve(*events, states)));
+            threads.run(&mut tasks, |(events, states)| {
+                SOLVER.with_borrow_mut(|solver| solver.solve(*events, states))
+            });
         }))))
     }
 }

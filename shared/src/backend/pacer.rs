@@ -11,6 +11,8 @@ const MAX_GROWTH: u64 = 8;
 #[derive(Debug)]
 pub struct Pacer {
     size: u64,
+    /// Where a device's latency alone exceeds the wanted time, smaller batches would only multiply it.
+    smallest: u64,
     limit: u64,
     cost: f64,
     seconds: f64,
@@ -18,7 +20,7 @@ pub struct Pacer {
 
 impl Pacer {
     pub fn new(first: u64, limit: u64) -> Self {
-        Self { size: first.min(limit), limit, cost: 0.0, seconds: 0.0 }
+        Self { size: first.min(limit), smallest: first, limit, cost: 0.0, seconds: 0.0 }
     }
 
     pub fn size(&self) -> u64 {
@@ -31,7 +33,7 @@ impl Pacer {
         self.cost = self.cost * fade + cost as f64;
         self.seconds = self.seconds * fade + elapsed.as_secs_f64();
         let fitting = (self.cost / self.seconds * BATCH_SECONDS) as u64;
-        self.size = fitting.min(self.size.max(cost * MAX_GROWTH)).clamp(1, self.limit);
+        self.size = fitting.min(self.size.max(cost * MAX_GROWTH)).max(self.smallest).min(self.limit);
     }
 
     /// No later batch costs more than `limit`.
@@ -60,6 +62,15 @@ mod tests {
             let seconds = settle(&mut pacer, per_second);
             assert!((seconds / BATCH_SECONDS - 1.0).abs() < 0.1, "{seconds} s at {per_second}");
         }
+    }
+
+    #[test]
+    fn a_long_latency_does_not_shrink_batches_to_nothing() {
+        let mut pacer = Pacer::new(1024, 1 << 30);
+        for _ in 0..20 {
+            pacer.record(pacer.size(), Duration::from_millis(200));
+        }
+        assert_eq!(pacer.size(), 1024);
     }
 
     #[test]

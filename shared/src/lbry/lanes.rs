@@ -153,7 +153,10 @@ impl<S: Simd> Word32 for Lanes<S> {
 #[inline(always)]
 fn transpose<S: Simd>(a: WideLanes<S>, b: WideLanes<S>) -> [WideLanes<S>; 2] {
     let low = u64::from(u32::MAX);
-    [each_vector!(a, |v| (a.0[v] & low) | (b.0[v] << 32)), each_vector!(a, |v| (a.0[v] >> 32) | (b.0[v] & !low))]
+    [
+        each_vector!(a, |v| (a.0[v] & low) | (b.0[v] << 32)),
+        each_vector!(a, |v| (a.0[v] >> 32) | (b.0[v] & !low)),
+    ]
 }
 
 impl<S: Simd> Lanes<S> {

@@ -6,14 +6,14 @@ mod events;
 pub mod files;
 pub mod geometry;
 mod hits;
+pub mod packed;
 pub mod physics;
 pub mod quality;
-pub mod packed;
 pub mod reference;
 pub mod simulate;
 mod state;
-pub mod windows;
 pub mod tracks;
+pub mod windows;
 
 pub use automaton::Automaton;
 pub use events::{EventBatch, Events};

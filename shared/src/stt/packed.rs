@@ -15,7 +15,12 @@ pub fn options() -> Vec<BuildOption> {
     vec![
         BuildOption::new("threads", "64", &["32", "64", "96", "128"], "the threads that share a small event"),
         BuildOption::new("medium", "128", &["64", "128", "256"], "the threads that share a medium event"),
-        BuildOption::new("events", "4", &["1", "2", "4", "8", "16"], "the small events that a group solves in turn"),
+        BuildOption::new(
+            "events",
+            "4",
+            &["1", "2", "4", "8", "16"],
+            "the small events that a group solves in turn",
+        ),
     ]
 }
 
@@ -61,17 +66,18 @@ impl Directory {
         }
         self.words[2 * CLASSES] = self.words.len() as u32;
         let input = [bytemuck::cast_slice(&self.words), bytemuck::cast_slice(events.tubes())];
- Transfer { input, output_bytes: events.hits() * size_of::<HitState>() }
+        Transfer { input, output_bytes: events.hits() * size_of::<HitState>() }
     }
 
     /// Where the tube ids start.
     pub fn size_in_bytes(&self) -> usize {
- size_of_val(&self.words[..])
- }
+        size_of_val(&self.words[..])
+    }
 
     /// The classes that have events, the largest and slowest first.
     pub fn classes(&self) -> impl Iterator<Item = Class> {
-        let class = |index| Class { index, start_word: self.words[2 * index], events: self.words[2 * index + 1] };
+        let class =
+            |index| Class { index, start_word: self.words[2 * index], events: self.words[2 * index + 1] };
         (0..CLASSES).rev().map(class).filter(|class| class.events > 0)
     }
 }

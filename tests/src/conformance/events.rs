@@ -18,7 +18,12 @@ pub async fn suite(runner: &mut Runner<Automaton>, random: &mut Pcg64, fast: boo
     check(runner, "each tube alone", all.iter().step_by(7).map(|&tube| vec![tube])).await;
     check(runner, "all tubes", [all.clone()]).await;
     // Six tubes around an unfired one form a ring; around a skewed tube they form a cluster.
-    check(runner, "rings", all.iter().step_by(if fast { 1 } else { 5 }).map(|tube| tube.neighbours().to_vec())).await;
+    check(
+        runner,
+        "rings",
+        all.iter().step_by(if fast { 1 } else { 5 }).map(|tube| tube.neighbours().to_vec()),
+    )
+    .await;
     check(runner, "long tracklets", [0, 1].map(|odd| fired(|tube| tube.tube().layer % 2 == odd))).await;
 
     for (overlay, count) in [(1, 300), (4, 30), (10, 12), (40, 4)] {
@@ -27,7 +32,8 @@ pub async fn suite(runner: &mut Runner<Automaton>, random: &mut Pcg64, fast: boo
     }
 
     // Sizes on both sides of each class limit, and of where the WGSL's parents spill, in one batch.
-    let limits = CLASS_LIMITS.into_iter().chain([3584]).flat_map(|limit| [limit as usize, limit as usize + 1]);
+    let limits =
+        CLASS_LIMITS.into_iter().chain([3584]).flat_map(|limit| [limit as usize, limit as usize + 1]);
     let mut mixed = Vec::new();
     for size in limits.chain([0, 1, 2, 31, 33, 700, 2000, 4000]) {
         let mut tubes = all.clone();

@@ -35,8 +35,13 @@ pub const SHA2_ROUND: [u64; 80] = [
 pub const RIPEMD_INITIAL: [u32; 5] = [0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0];
 
 /// For each round, of the left line and of the right line.
-pub const RIPEMD_ROUND: [[u32; 2]; 5] =
-    [[0, 0x50a28be6], [0x5a827999, 0x5c4dd124], [0x6ed9eba1, 0x6d703ef3], [0x8f1bbcdc, 0x7a6d76e9], [0xa953fd4e, 0]];
+pub const RIPEMD_ROUND: [[u32; 2]; 5] = [
+    [0, 0x50a28be6],
+    [0x5a827999, 0x5c4dd124],
+    [0x6ed9eba1, 0x6d703ef3],
+    [0x8f1bbcdc, 0x7a6d76e9],
+    [0xa953fd4e, 0],
+];
 
 /// Each round reads the message words in the order of the round before, permuted by this.
 pub const RIPEMD_PERMUTATION: [u8; 16] = [7, 4, 13, 1, 10, 6, 15, 3, 12, 0, 9, 5, 2, 14, 11, 8];
@@ -46,6 +51,6 @@ pub const RIPEMD_ROTATION: [[u8; 16]; 5] = [
     [11, 14, 15, 12, 5, 8, 7, 9, 11, 13, 14, 15, 6, 7, 9, 8],
     [12, 13, 11, 15, 6, 9, 9, 7, 12, 15, 11, 13, 7, 8, 7, 7],
     [13, 15, 14, 11, 7, 7, 6, 8, 13, 14, 13, 12, 5, 5, 6, 9],
-    [14, 11, 12, 14, 8, 6, 5, 5, 15, 14, 15, 14, 9, 9, 8, 6],
+    [14, 11, 12, 14, 8, 6, 5, 5, 15, 12, 15, 14, 9, 9, 8, 6],
     [15, 12, 13, 13, 9, 5, 8, 6, 14, 11, 12, 11, 8, 6, 5, 5],
 ];

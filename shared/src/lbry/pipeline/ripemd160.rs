@@ -66,7 +66,11 @@ fn round<W: Word32, const ROUND: usize>(lines: [W; 10], block: &[W; 16]) -> [W; 
 }
 
 #[inline(always)]
-fn step<W: Word32, const ROUND: usize, const LINE: usize>(number: W::Round, [a, b, c, d, e]: [W; 5], word: W) -> [W; 5] {
+fn step<W: Word32, const ROUND: usize, const LINE: usize>(
+    number: W::Round,
+    [a, b, c, d, e]: [W; 5],
+    word: W,
+) -> [W; 5] {
     // The right line takes the functions in reverse order.
     let mixed = match [ROUND, 4 - ROUND][LINE] {
         0 => W::logic(Logic::Parity, b, c, d),
@@ -76,6 +80,7 @@ fn step<W: Word32, const ROUND: usize, const LINE: usize>(number: W::Round, [a, 
         _ => W::logic(Logic::OrNotXor, c, d, b),
     };
     let sum = word + word.constant(RIPEMD_ROUND[ROUND][LINE].into()) + a + mixed;
-    let rotated = sum.rotate_right_by(number, |number| 32 - u32::from(RIPEMD_ROTATION[ROUND][ORDER[number][LINE]]));
+    let rotated =
+        sum.rotate_right_by(number, |number| 32 - u32::from(RIPEMD_ROTATION[ROUND][ORDER[number][LINE]]));
     [e, rotated + e, b, c.rotate_right(22), d]
 }

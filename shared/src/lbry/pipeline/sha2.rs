@@ -15,8 +15,16 @@ struct Variant {
 
 const fn variant<W: Word>() -> Variant {
     match W::BITS {
-        32 => Variant { rounds: 64, big_sigma: [[2, 13, 22], [6, 11, 25]], small_sigma: [[7, 18, 3], [17, 19, 10]] },
-        _ => Variant { rounds: 80, big_sigma: [[28, 34, 39], [14, 18, 41]], small_sigma: [[1, 8, 7], [19, 61, 6]] },
+        32 => Variant {
+            rounds: 64,
+            big_sigma: [[2, 13, 22], [6, 11, 25]],
+            small_sigma: [[7, 18, 3], [17, 19, 10]],
+        },
+        _ => Variant {
+            rounds: 80,
+            big_sigma: [[28, 34, 39], [14, 18, 41]],
+            small_sigma: [[1, 8, 7], [19, 61, 6]],
+        },
     }
 }
 
@@ -58,7 +66,8 @@ pub fn compress<W: Word>(initial: [W; 8], block: [W; 16]) -> [W; 8] {
                 &mut window,
                 #[inline(always)]
                 |number, state, window| {
-                    let later = window[0] + window[9] + small_sigma(0, window[1]) + small_sigma(1, window[14]);
+                    let later =
+                        window[0] + window[9] + small_sigma(0, window[1]) + small_sigma(1, window[14]);
                     round(number, state, window.slide(later))
                 },
             );

@@ -26,25 +26,36 @@ pub enum Op {
     RotateBy(Value, Value),
     Shift(Value, u32),
     SwapBytes(Value),
-    Join { high: Value, low: Value },
+    Join {
+        high: Value,
+        low: Value,
+    },
     High(Value),
     Low(Value),
 
     /// Declares a variable that a loop carries, with its first value.
     Variable(Value),
     Read(Value),
-    Write { variable: Value, value: Value },
+    Write {
+        variable: Value,
+        value: Value,
+    },
     /// Starts a loop of this many trips. Its value counts them from 0.
     Loop(usize),
     EndLoop(Value),
     /// The table's entry at `start` plus the loop's counter.
-    Lookup { start: usize, counter: Value },
+    Lookup {
+        start: usize,
+        counter: Value,
+    },
 }
 
 impl Op {
     pub(super) fn map_operands(self, mut f: impl FnMut(Value) -> Value) -> Self {
         match self {
-            Self::Constant(_) | Self::HeaderWord(_) | Self::Hoisted(_) | Self::Input(_) | Self::Loop(_) => self,
+            Self::Constant(_) | Self::HeaderWord(_) | Self::Hoisted(_) | Self::Input(_) | Self::Loop(_) => {
+                self
+            }
             Self::Add(a, b) => Self::Add(f(a), f(b)),
             Self::MultiplyAdd(a, b) => Self::MultiplyAdd(f(a), f(b)),
             Self::RotateAdd(a, bits, b) => Self::RotateAdd(f(a), bits, f(b)),
@@ -135,7 +146,9 @@ impl Graph {
         for node in &self.nodes {
             values.push(match node.op {
                 Op::HeaderWord(word) => header[word].into(),
-                _ if node.uniform => node.compute(|operand| Some(values[operand.0])).expect("it is arithmetic"),
+                _ if node.uniform => {
+                    node.compute(|operand| Some(values[operand.0])).expect("it is arithmetic")
+                }
                 _ => 0,
             });
         }

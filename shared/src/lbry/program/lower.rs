@@ -37,7 +37,11 @@ fn users(graph: &Graph, outputs: &[Value]) -> Vec<Vec<Value>> {
     let mut reads: Vec<_> = outputs.iter().map(|&output| (output, output)).collect();
     while let Some((value, user)) = reads.pop() {
         if users[value.0].is_empty() {
-            let needed = graph.nodes[value.0].op.operands().into_iter().chain(effects.remove(&value.0).unwrap_or_default());
+            let needed = graph.nodes[value.0]
+                .op
+                .operands()
+                .into_iter()
+                .chain(effects.remove(&value.0).unwrap_or_default());
             reads.extend(needed.map(|operand| (operand, value)));
         }
         users[value.0].push(user);
@@ -118,10 +122,13 @@ impl Lowering {
         while let Some(term) = terms.pop() {
             match self.recorded(term) {
                 Node { uniform: true, .. } => {
-                    uniform = Some(uniform.map_or(term, |rest| self.program.host.push(Op::Add(rest, term), wide)));
+                    uniform =
+                        Some(uniform.map_or(term, |rest| self.program.host.push(Op::Add(rest, term), wide)));
                 }
                 Node { op: Op::Add(a, b), .. } if self.joins_a_sum(term) => terms.extend([a, b]),
-                Node { op: Op::Rotate(word, bits), .. } if self.joins_a_sum(term) => rotated.push((word, bits)),
+                Node { op: Op::Rotate(word, bits), .. } if self.joins_a_sum(term) => {
+                    rotated.push((word, bits))
+                }
                 _ => plain.push(term),
             }
         }

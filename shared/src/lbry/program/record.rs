@@ -37,7 +37,12 @@ pub struct Recorded<'r, const BITS: u32> {
 pub enum Round {
     Fixed(usize),
     /// `first`, and `stride` more on each further trip of a loop.
-    Counted { counter: Value, trips: usize, first: usize, stride: usize },
+    Counted {
+        counter: Value,
+        trips: usize,
+        first: usize,
+        stride: usize,
+    },
 }
 
 impl<'r, const BITS: u32> Recorded<'r, BITS> {
@@ -150,7 +155,10 @@ impl<const BITS: u32> Word for Recorded<'_, BITS> {
             state.into_iter().chain((0..WINDOW).map(|ahead| window[ahead])).collect()
         };
         let unpack = |words: Vec<Self>| {
-            (std::array::from_fn(|word| words[word]), Window::new(std::array::from_fn(|word| words[STATE + word])))
+            (
+                std::array::from_fn(|word| words[word]),
+                Window::new(std::array::from_fn(|word| words[STATE + word])),
+            )
         };
         (state, *window) = unpack(Self::repeat(pack(state, window), trips, |counter, words| {
             let (mut state, mut window) = unpack(words);
@@ -173,12 +181,15 @@ impl<'r> Word32 for Recorded<'r, 32> {
     fn rotate_right_by(self, round: Round, bits: impl Fn(usize) -> u32) -> Self {
         match round {
             Round::Fixed(round) => self.rotate_right(bits(round)),
-            _ => self.then(Op::RotateBy(self.value, self.round_constant(round, |round| bits(round).into()).value)),
+            _ => self
+                .then(Op::RotateBy(self.value, self.round_constant(round, |round| bits(round).into()).value)),
         }
     }
 
     fn in_pairs(words: [Self; 8], function: impl Fn([Self::Wide; 4]) -> [Self::Wide; 8]) -> [Self; 16] {
-        let join = |pair: usize| words[0].then(Op::Join { high: words[2 * pair].value, low: words[2 * pair + 1].value });
+        let join = |pair: usize| {
+            words[0].then(Op::Join { high: words[2 * pair].value, low: words[2 * pair + 1].value })
+        };
         let wide = function(std::array::from_fn(join));
         std::array::from_fn(|word| words[0].then([Op::High, Op::Low][word % 2](wide[word / 2].value)))
     }

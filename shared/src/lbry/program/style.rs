@@ -32,8 +32,18 @@ impl Style {
         let shapes = ["compact", "looped", "sha512", "ripemd", "both", "unrolled"];
         vec![
             BuildOption::new("shape", shape, &shapes, "which rounds of the hash stay loops"),
-            BuildOption::new("fuse", fuse, &["0", "32", "64"], "the widest words whose rotate joins an addition"),
-            BuildOption::new("mad32", mad32, &EIGHTHS, "eighths of the 32-bit additions done as multiply-adds"),
+            BuildOption::new(
+                "fuse",
+                fuse,
+                &["0", "32", "64"],
+                "the widest words whose rotate joins an addition",
+            ),
+            BuildOption::new(
+                "mad32",
+                mad32,
+                &EIGHTHS,
+                "eighths of the 32-bit additions done as multiply-adds",
+            ),
             BuildOption::new("mad64", mad64, &EIGHTHS, "the same for 64-bit additions"),
         ]
     }
