@@ -107,12 +107,12 @@ impl Gpu {
     }
 
     pub async fn wait(&self, ticket: Ticket) -> Result<(), DeviceError> {
-        // Native wgpu runs callbacks only when polled; in a browser this returns at once. It panics
+        // Native wgpu runs callbacks only when polled; a browser says that it cannot wait. It panics
         // if the driver reports a loss while it waits.
         let wait = wgpu::PollType::Wait { submission_index: ticket.submission, timeout: None };
         let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(wait)));
         self.check()?;
-        if !matches!(polled, Ok(Ok(_))) {
+        if !matches!(polled, Ok(Ok(_) | Err(wgpu::PollError::CantWait))) {
             return Err(DeviceError::Lost("the driver gave up on a batch".into()));
         }
         let met = ticket.done.await == Ok(true);
