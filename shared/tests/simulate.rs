@@ -13,7 +13,6 @@ fn default_events_are_as_full_and_as_ambiguous_as_pandaroots() {
         let in_clusters =
             events.iter().flat_map(reference::solve).filter(|state| state.is_ambiguous()).count();
         let found = (events.hits() as f64 / events.len() as f64, in_clusters as f64 / events.hits() as f64);
-        println!("overlay {overlay}: {found:?}");
         assert!((found.0 / tubes - 1.0).abs() < 0.2, "{found:?} on overlays of {overlay}");
         assert!((found.1 / ambiguous - 1.0).abs() < 0.2, "{found:?} on overlays of {overlay}");
     }

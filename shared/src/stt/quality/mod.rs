@@ -9,10 +9,14 @@
 //! | Clone | Each further track of a particle already found |
 
 mod errors;
+mod plots;
 mod summary;
 
 use self::errors::Errors;
-pub use self::summary::{Bin, Counts, Plot, Score, Summary};
+pub use self::{
+    plots::Plot,
+    summary::{Bin, Counts, Score, Summary},
+};
 use super::{HitEvent, TubeId, tracks::Track};
 
 const FEWEST_TUBES: usize = 6;

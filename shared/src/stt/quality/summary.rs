@@ -64,11 +64,11 @@ pub struct Bin {
 }
 
 impl Bin {
-    pub(super) fn pt_label(&self) -> String {
+    fn pt_label(&self) -> String {
         self.to.map_or(format!("{}+", self.from), |to| format!("{}-{to}", self.from))
     }
 
-    pub(super) fn tubes_label(&self) -> String {
+    fn tubes_label(&self) -> String {
         self.to.map_or(format!("{}+", self.from), |to| format!("{}-{}", self.from, to - 1.0))
     }
 }
@@ -82,13 +82,6 @@ pub struct Summary {
     /// In GeV/c. Empty where the truth has no momenta.
     pub by_pt: Vec<Bin>,
     pub by_tubes: Vec<Bin>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Plot {
-    /// Fit for a file's stem.
-    pub name: String,
-    pub svg: String,
 }
 
 impl Summary {

@@ -6,7 +6,10 @@ use super::{Dice, tube_grid};
 use crate::stt::{
     TubeId,
     geometry::{TUBE_RADIUS, Tube},
-    physics::{DESIGN_FIELD, GEV_PER_TESLA_CM, PION_MASS, SCATTERING_GEV, STRAW_RADIATION_LENGTHS},
+    physics::{
+        DESIGN_FIELD, GEV_PER_TESLA_CM, LOSS_PER_RADIATION_LENGTH, PION_MASS, Region, SCATTERING_GEV, STRAWS,
+        Z_RANGE,
+    },
 };
 
 type Vector = [f64; 3];
@@ -40,26 +43,6 @@ pub struct Charged {
     pub momentum: Vector,
 }
 
-/// A cylindrical shell of even matter. Its figures are per cm of path.
-struct Shell {
-    outer_radius: f64,
-    radiation_lengths: f64,
-    /// What a fast particle loses, in GeV.
-    loss: f64,
-}
-
-const STRAW_SHELL: usize = 2;
-/// Nothing comes back from the calorimeter, which lies beyond the last shell.
-const SHELLS: [Shell; 5] = [
-    // The beam pipe, then the vertex detector.
-    Shell { outer_radius: 2.0, radiation_lengths: 1e-3, loss: 5e-5 },
-    Shell { outer_radius: 15.0, radiation_lengths: 5e-3, loss: 2e-4 },
-    Shell { outer_radius: 42.0, radiation_lengths: STRAW_RADIATION_LENGTHS, loss: 2e-5 },
-    // Supports, then the Cherenkov counter's bars.
-    Shell { outer_radius: 46.0, radiation_lengths: 2e-3, loss: 1e-4 },
-    Shell { outer_radius: 50.0, radiation_lengths: 4e-2, loss: 2e-3 },
-];
-const Z_RANGE: std::ops::Range<f64> = -42.0..112.0;
 const PION_DECAY_LENGTH: f64 = 780.0;
 /// Nuclear collisions, and knocked-out electrons that can leave their tube, per radiation length.
 const COLLISION_RATE: f64 = 0.4;
@@ -77,15 +60,14 @@ pub fn fly(
     let mass = particle.species.mass();
     for _ in 0..MAX_STEPS {
         let [x, y, z] = particle.position;
-        let shell = SHELLS.iter().position(|shell| x * x + y * y < shell.outer_radius * shell.outer_radius);
-        let Some(shell) = shell.filter(|_| Z_RANGE.contains(&z)) else { return };
+        let Some(region) = Region::at(x * x + y * y).filter(|_| Z_RANGE.contains(&z)) else { return };
         let before = particle;
         let path = particle.bend();
 
         let momentum = length(particle.momentum);
         let energy = (momentum * momentum + mass * mass).sqrt();
-        let (beta, matter) = (momentum / energy, SHELLS[shell].radiation_lengths * path);
-        let left = energy - SHELLS[shell].loss * path / (beta * beta);
+        let (beta, matter) = (momentum / energy, region.radiation_lengths * path);
+        let left = energy - LOSS_PER_RADIATION_LENGTH * matter / (beta * beta);
         if left <= mass || left.is_nan() {
             made.extend(particle.decay_at_rest(dice));
             return;
@@ -95,7 +77,7 @@ pub fn fly(
         let scale = (left * left - mass * mass).sqrt() / length(scattered);
         particle.momentum = scattered.map(|part| part * scale);
 
-        if shell == STRAW_SHELL {
+        if region == STRAWS {
             let nearby =
                 tube_grid::near(from_fn(|axis| before.position[axis].midpoint(particle.position[axis])));
             crossed.extend(

@@ -14,6 +14,9 @@ pub enum Fit {
     Circle,
     /// The bend is within its error of zero: no `centre`, `radius`, `pt` or `pz`, and `charge` is 0.
     Straight,
+    /// A circle only a few tubes wide, wound many times. It is estimated from the wires and not
+    /// fitted: `charge`, `chi2` and `ndf` are 0, and `start` and `phi` are any place on the circle.
+    Spiral,
 }
 
 impl Fit {
@@ -22,6 +25,7 @@ impl Fit {
             Self::Helix => "helix",
             Self::Circle => "circle",
             Self::Straight => "straight",
+            Self::Spiral => "spiral",
         }
     }
 }
