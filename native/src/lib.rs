@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod failure;
+pub mod input;
 pub mod interrupt;
 pub mod output;
 pub mod progress;

@@ -1,5 +1,8 @@
 //! The command line: one module a command.
 
+mod bench;
+mod compare;
+mod devices;
 mod lbry;
 mod stt;
 
@@ -25,6 +28,12 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// List every platform and device, and say why any is absent
+    Devices,
+    /// Measure both workloads on every platform, check the results, and compare
+    Bench(bench::Args),
+    /// Tell which rates of two saved reports really differ
+    Compare(compare::Args),
     /// Hash LBRY headers, search for a nonce, or verify a chain
     #[command(subcommand)]
     Lbry(lbry::Command),
@@ -42,6 +51,9 @@ pub struct Global {
     /// Show no progress or notes
     #[arg(short, long, global = true)]
     pub quiet: bool,
+    /// Print the version, and each back end with its devices and flags
+    #[arg(short, long, global = true)]
+    pub version: bool,
     #[command(flatten)]
     pub device: DeviceOptions,
 }
@@ -63,7 +75,14 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Cli { command, global }: Cli) -> Outcome {
+    if global.version {
+        return devices::version(&global);
+    }
+    global.device.check()?;
     match command {
+        Some(Command::Devices) => devices::run(&global),
+        Some(Command::Bench(args)) => bench::run(&args, &global),
+        Some(Command::Compare(args)) => compare::run(&args, &global),
         Some(Command::Lbry(command)) => lbry::run(command, &global),
         Some(Command::Stt(command)) => stt::run(command, &global),
         None => Ok(()),

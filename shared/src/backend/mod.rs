@@ -11,6 +11,7 @@ mod host_kernel;
 mod pacer;
 mod reference;
 mod runner;
+mod team;
 mod transfer;
 mod workload;
 
@@ -22,6 +23,7 @@ pub use device::{Absent, Device, DeviceKind, Platform};
 pub use error::DeviceError;
 pub use reference::ReferenceBackend;
 pub use runner::Runner;
+pub use team::Team;
 pub use transfer::Transfer;
 pub use workload::Workload;
 

@@ -36,19 +36,26 @@ pub async fn run<L: Load>(
     // Rows wait until both are done: one wrong result discredits all rates of the kernel.
     match rows(backend, setup, load, settings, host, &mut blank).await {
         Ok(rows) => rows.into_iter().for_each(|row| host.update(Update::Row(row.into()))),
-        Err(Stop::Cancelled) => return ControlFlow::Break(()),
-        Err(Stop::Device(error @ DeviceError::WrongResult(_))) => {
+        Err(stop) => stopped(stop, blank, host)?,
+    }
+    ControlFlow::Continue(())
+}
+
+pub fn stopped(stop: Stop, blank: Row, host: &mut dyn Host) -> ControlFlow<()> {
+    match stop {
+        Stop::Cancelled => return ControlFlow::Break(()),
+        Stop::Device(error @ DeviceError::WrongResult(_)) => {
             for scope in [Scope::Resident, Scope::EndToEnd] {
                 host.update(Update::Row(
                     Row { scope, warnings: vec![error.to_string()], ..blank.clone() }.into(),
                 ));
             }
         }
-        Err(Stop::Device(error)) => host.update(Update::Skipped(Skipped {
-            workload: Some(L::TASK),
-            device: Some(device.name.clone()),
+        Stop::Device(error) => host.update(Update::Skipped(Skipped {
+            workload: Some(blank.workload),
+            device: Some(blank.device),
             failed: true,
-            ..Skipped::platform(device.platform, error)
+            ..Skipped::platform(blank.platform, error)
         })),
     }
     ControlFlow::Continue(())
@@ -66,6 +73,7 @@ async fn rows<L: Load>(
     let doing = |step| Update::Doing(format!("{subject}: {step}"));
     host.update(doing("compiling"));
     let mut probe = Probe::start(backend, setup, load, host).await?;
+    probe.host.built(probe.runner.kernel().built());
     blank.flags = probe.runner.kernel().built().flags.clone();
 
     let mut rows = [Scope::Resident, Scope::EndToEnd].map(|scope| Row { scope, ..blank.clone() });

@@ -16,6 +16,7 @@ mod warnings;
 use std::{future::ready, ops::ControlFlow, pin::Pin};
 
 pub use events::EventPool;
+use load::Load;
 pub use probe::Stop;
 pub use self_test::self_test;
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ pub use tune::Tuning;
 
 use crate::{
     backend::{Backend, Build, Device},
-    report::{Task, Update},
+    report::{Row, Scope, Task, Update},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +71,9 @@ pub trait Host {
     fn hidden(&self) -> bool {
         false
     }
+
+    /// The kernel that is about to be measured.
+    fn built(&mut self, _build: &Build) {}
 
     fn reading(&mut self, _device: &Device) -> Reading {
         Reading::default()
@@ -134,6 +138,21 @@ impl Bench {
             Task::Lbry => tune::run(backend, &mut nonces::Nonces, host).await,
             Task::Stt => tune::run(backend, self.events(), host).await,
         }
+    }
+
+    /// Tells `host` of a tuning that ended early, as [`Self::run`] tells of a measurement that did.
+    pub fn stopped(
+        &mut self,
+        backend: &dyn Backend,
+        task: Task,
+        stop: Stop,
+        host: &mut dyn Host,
+    ) -> ControlFlow<()> {
+        let input = match task {
+            Task::Lbry => nonces::Nonces.identity(),
+            Task::Stt => self.events().identity(),
+        };
+        measure::stopped(stop, Row::new(task, Scope::Resident, backend.device(), input), host)
     }
 
     fn events(&mut self) -> &mut EventPool {

@@ -107,7 +107,7 @@ impl Scan {
     }
 
     /// Both ends, and one nonce in each half whose place changes from batch to batch.
-    fn planted_nonces(&self) -> [u32; Self::PLANTED] {
+    pub(crate) fn planted_nonces(&self) -> [u32; Self::PLANTED] {
         let NonceRange { start, count } = self.range;
         let scatter = ((start + count).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % count.div_ceil(2);
         [0, scatter, count / 2 + scatter, count - 1].map(|offset| (start + offset) as u32)
@@ -174,7 +174,12 @@ impl Workload for Search {
     fn verify(scan: Scan, candidates: &[u32]) -> Result<(), String> {
         let listed: std::collections::HashSet<_> = candidates.iter().collect();
         let nonces = (0..scan.range.count as usize).into_par_iter().map(|offset| scan.nonce(offset));
-        match nonces.find_first(|nonce| scan.selects(scan.top_word(*nonce)) != listed.contains(nonce)) {
+        // A nonce that shares a planted word by chance may be left out, as it is when devices share a batch.
+        let is_wrong = |nonce: &u32| {
+            let word = scan.top_word(*nonce);
+            if listed.contains(nonce) { !scan.selects(word) } else { word <= scan.threshold }
+        };
+        match nonces.find_first(is_wrong) {
             Some(nonce) => Err(format!("the reference disagrees about nonce {nonce}")),
             None => Ok(()),
         }
