@@ -64,7 +64,7 @@ fn forms(headers: &[Header]) -> Vec<Vec<u8>> {
         lines(headers, |header| {
             header.as_bytes().iter().map(|byte| format!("{byte:02x} ")).collect::<String>()
         }),
-        lines(headers, node),
+        format!("```json\n{}```\n", lines(headers, node)),
         lines(headers, |header| format!("{:#}", wallet(header)).to_uppercase()),
         lines(headers, |header| json!({ "result": node(header), "error": null, "id": 1 })),
         lines(headers, |header| json!({ "result": hex(header) })),
@@ -136,6 +136,9 @@ fn damage_is_named_with_its_line() {
         (format!("{good}00"), "line 1: a header is 112 bytes"),
         (format!("g{}\n{good}", &good[1..]), "line 1: 'g' is not a hex digit"),
         (format!("{good}\nthe end\n"), "line 2: 't' is not a hex digit"),
+        (format!("height,header\n0,#REF!\n1,{good}"), "line 2: a header is 112 bytes"),
+        (format!("0,n/a\n1,{good}"), "line 1: 'n' is not a hex digit"),
+        (format!("\x1b[31m{good}\n"), "line 1: '\\u{1b}' is not a hex digit"),
         ("only\nwords\n".into(), "line 1: not a header"),
         (changed("nameclaimroot", Value::Null), "line 2: the header has no claim-trie root, `nameclaimroot`"),
         (changed("nonce", (1u64 << 32).into()), "line 2: `nonce` must be a whole number of 32 bits"),

@@ -11,8 +11,8 @@ const SOURCE: &str = "kernels-cuda/src/stt/automaton.cu";
 const PTX: &str = "kernels-cuda/src/stt/automaton.ptx";
 /// Another version of the compiler gives other PTX.
 const NVCC_VERSION: &str = "13.0.88";
-/// Drivers from 450 on load this version, and the kernel uses nothing newer.
-const PTX_VERSION: &str = ".version 7.0";
+/// The kernel uses nothing newer than these, so drivers from 450 and GPUs from Maxwell on can load it.
+const OLDEST: [(&str, &str); 2] = [(".version ", ".version 7.0"), (".target ", ".target sm_52")];
 /// Its layout changes from version to version.
 const FORMATTER: &str = "clang-format-14";
 
@@ -44,10 +44,12 @@ fn compile(sh: &Shell, nvcc: PathBuf) -> Result<String> {
     let output = scratch.path().join("automaton.ptx");
     cmd!(sh, "{nvcc} -ptx -arch=compute_75 -O3 -Werror all-warnings -o {output} {SOURCE}").run()?;
     let text = sh.read_file(&output)?;
-    let lines = text.lines().map(|line| if line.starts_with(".version ") { PTX_VERSION } else { line });
+    let lines = text
+        .lines()
+        .map(|line| OLDEST.iter().find(|(start, _)| line.starts_with(start)).map_or(line, |oldest| oldest.1));
     let lowered = lines.flat_map(|line| [line, "\n"]).collect();
 
-    // The assembler refuses any instruction that is newer than the version claimed.
+    // The assembler refuses any instruction that is newer than the text claims.
     sh.write_file(&output, &lowered)?;
     let (ptxas, binary) = (nvcc.with_file_name("ptxas"), output.with_extension("cubin"));
     cmd!(sh, "{ptxas} -arch=sm_75 -o {binary} {output}").run()?;

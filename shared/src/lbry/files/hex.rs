@@ -40,10 +40,11 @@ pub fn decode_line(line: &str, headers: &mut Vec<Header>) -> Result<(), String> 
     }
 }
 
-/// Words, as opposed to a header that was damaged.
+/// Words, as opposed to a damaged header or a table's row with a height but no header.
 pub fn is_title(line: &str) -> bool {
     let is_word = |cell: &str| strip_0x(cell).chars().any(|letter| !letter.is_ascii_hexdigit());
-    cells(line).any(is_word) && line.bytes().filter(u8::is_ascii_hexdigit).count() < Header::SIZE
+    let is_row = line.split_once([',', ';', '\t']).is_some_and(|(first, _)| first.parse::<u32>().is_ok());
+    !is_row && cells(line).any(is_word) && line.bytes().filter(u8::is_ascii_hexdigit).count() < Header::SIZE
 }
 
 /// The first digits of a header and no more.

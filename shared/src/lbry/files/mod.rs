@@ -107,9 +107,10 @@ pub fn strip_0x(text: &str) -> &str {
     text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")).unwrap_or(text)
 }
 
-/// A raw header has zero bytes in its version and control characters in its hashes.
+/// A raw header has zero bytes in its version and control characters in its hashes. Escape is not
+/// counted, because text from a terminal has it.
 fn is_raw(start: &[u8]) -> bool {
     let utf16 = matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    let binary = |byte: &u8| matches!(byte, 1..=8 | 14..=31 | 0xff);
+    let binary = |byte: &u8| matches!(byte, 1..=8 | 14..=26 | 28..=31 | 0xff);
     !utf16 && (start.iter().any(binary) || start.array_windows().any(|pair| pair == &[0, 0]))
 }

@@ -138,7 +138,8 @@ impl<'a> TextReader<'a> {
             return Err(self.malformed("it is longer than 1 MiB; write one header a line"));
         }
         let line = String::from_utf8_lossy(&rest[..length]);
-        let line = line.split('#').next().unwrap_or_default();
+        // Comments do not count, nor the fence of a code block that was copied with its contents.
+        let line = line.split('#').next().filter(|line| !line.starts_with("```")).unwrap_or_default();
         let Err(cause) = hex::decode_line(line, headers) else { return Ok(length) };
         if self.started && end.is_none() && hex::is_partial(line) {
             self.cut = Some(format!("line {} ends in the middle of a header", self.line));
