@@ -214,6 +214,16 @@ fn parquet_that_claims_a_huge_size_is_refused() {
     // The first page's unpacked size, and the footer's length.
     assert!(error(7, &[0xfe, 0xff, 0xff, 0xff, 0x0f]).contains("claims 2147483647 bytes"));
     assert!(error(file.len() - 8, &[0xff, 0xff, 0xff, 0x7f]).contains("cannot read this Parquet file"));
+
+    let nested = |depth: usize| {
+        let count = [depth as u8 | 0x80, (depth >> 7) as u8 | 0x80, (depth >> 14) as u8];
+        let [group, leaf] = [&b"\x35\0\x18\x01a\x15\x02\0"[..], b"\x15\x02\x25\0\x18\x01b\0\x16\0\x19\x0c\0"];
+        let footer = [b"\x15\x02\x19\xfc", &count[..], &group.repeat(depth - 1), leaf].concat();
+        let file = [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+        read(&save(&folder, "deep.parquet", file)).unwrap_err()
+    };
+    assert!(nested(2000).contains("no event column"));
+    assert!(nested(200_000).contains("over 2000 fields"));
 }
 
 #[test]

@@ -8,13 +8,18 @@ use crate::stt::{TubeId, geometry::Tube};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Geometry(pub &'static [Tube]);
 
+/// Adding zero turns -0 into 0.
+fn rounded(value: f64) -> f32 {
+    value as f32 + 0.0
+}
+
 impl Records for Geometry {
     const NAME: &str = "geometry";
 
     fn columns(&self) -> Vec<Column> {
         let small = |name, value: fn(&Tube) -> i32| column(name, Values::Small, self.0.iter().map(value));
         let real = |name, value: fn(&Tube) -> f64| {
-            column(name, Values::Reals, self.0.iter().map(|tube| value(tube) as f32))
+            column(name, Values::Reals, self.0.iter().map(|tube| rounded(value(tube))))
         };
         let neighbours = |tube: &Tube| tube.id.neighbours().iter().map(|near| near.get().into()).collect();
         vec![
@@ -49,8 +54,7 @@ impl Records for Geometry {
         }
         json_lines(self.0.iter().map(
             |&Tube { id, layer, sector, centre, direction, half_length, skewed }| {
-                let ([x, y, z], direction) =
-                    [centre, direction].map(|vector| vector.map(|part| part as f32)).into();
+                let ([x, y, z], direction) = [centre, direction].map(|vector| vector.map(rounded)).into();
                 let (half_length, neighbours) = (half_length as f32, id.neighbours());
                 Line { id, layer, sector, x, y, z, direction, half_length, skewed, neighbours }
             },

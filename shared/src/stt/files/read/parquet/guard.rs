@@ -23,6 +23,8 @@ use crate::stt::files::read::Reading;
 
 /// The most that a page or the footer may take. Writers aim at pages of 1 MiB.
 const MAX_PART_BYTES: u64 = 128 << 20;
+/// The schema is read by recursion, and each field may nest in the one before.
+const MAX_FIELDS: u64 = 2000;
 /// Enough for the header of a page of numbers, with its statistics.
 const HEADER_BYTES: u64 = 1 << 10;
 
@@ -41,6 +43,11 @@ fn check_size(bytes: u64) -> Result<()> {
         "a part claims {bytes} bytes; the limit is {} MiB",
         MAX_PART_BYTES >> 20
     )))
+}
+
+fn varint(bytes: &[u8]) -> u64 {
+    let length = bytes.iter().take(8).take_while(|&&byte| byte >= 0x80).count() + 1;
+    bytes.iter().take(length).rev().fold(0, |value, byte| value << 7 | u64::from(byte & 0x7f))
 }
 
 impl CheckedFile {
@@ -66,10 +73,7 @@ impl ChunkReader for CheckedFile {
         if let [0x15, _, 0x15, size @ ..] = &header[..]
             && header.len() > 8
         {
-            let length = size.iter().take(8).take_while(|&&byte| byte >= 0x80).count() + 1;
-            let zigzag =
-                size.iter().take(length).rev().fold(0, |value, byte| value << 7 | u64::from(byte & 0x7f));
-            check_size(zigzag >> 1)?;
+            check_size(varint(size) >> 1)?;
         }
         Ok(Cursor::new(header))
     }
@@ -83,6 +87,15 @@ impl ChunkReader for CheckedFile {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(start))?;
         file.by_ref().take(length as u64).read_to_end(&mut bytes)?;
+        // The footer: field 1, the version, then field 2, the schema as a long list.
+        if let [0x15, _, 0x19, 0xfc, fields @ ..] = &bytes[..]
+            && start + length as u64 + 8 == self.length
+            && varint(fields) > MAX_FIELDS
+        {
+            return Err(ParquetError::General(format!(
+                "it has over {MAX_FIELDS} fields, which is the limit"
+            )));
+        }
         Ok(bytes.into())
     }
 }

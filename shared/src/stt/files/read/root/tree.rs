@@ -63,7 +63,9 @@ fn members<'a>(
     if known.contains(&version) {
         return Ok((version, members));
     }
-    Err(ReadError::Bad(format!("version {version} of ROOT's {class} is not supported; ROOT 5.34 and 6 are")))
+    Err(ReadError::Bad(format!(
+        "version {version} of ROOT's {class} is not supported; rewrite the file with ROOT 6"
+    )))
 }
 
 impl Tree {
