@@ -19,10 +19,10 @@ impl Progress {
         let style = ProgressStyle::with_template("{spinner} {done}  {rate}  {elapsed}  {msg}")
             .expect("the template is valid")
             .with_key("done", move |state: &ProgressState, out: &mut dyn Write| {
-                let _ = write!(out, "{}{unit}", metric(state.pos() as f64));
+                let _ = write!(out, "{}", metric(state.pos() as f64, unit));
             })
             .with_key("rate", move |state: &ProgressState, out: &mut dyn Write| {
-                let _ = write!(out, "{}{unit}/s", metric(state.per_sec()));
+                let _ = write!(out, "{}/s", metric(state.per_sec(), unit));
             });
         let progress = Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear));
         total.inspect(|&total| progress.expect(total));
@@ -57,8 +57,8 @@ impl Progress {
     }
 }
 
-fn metric(value: f64) -> String {
+fn metric(value: f64, unit: &str) -> String {
     let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
     let (scale, prefix) = prefixes.into_iter().find(|&(scale, _)| value >= scale).unwrap_or((1.0, ""));
-    format!("{:.1} {prefix}", value / scale)
+    format!("{:.1} {}", value / scale, [prefix, unit].concat().trim_start())
 }

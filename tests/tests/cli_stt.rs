@@ -113,6 +113,14 @@ fn simulated_events_are_seeded_and_give_the_same_results_from_every_format() {
         score["events"] == 1000 && score["found"].as_u64() > Some(1000) && score["median_pt_error"].is_f64()
     );
 
+    folder.run("quality events.parquet --plots plots -o score.md");
+    let plots: Vec<_> = fs::read_dir(folder.0.path().join("plots"))
+        .unwrap()
+        .map(|plot| fs::read(plot.unwrap().path()))
+        .collect();
+    assert!(plots.len() > 1 && plots.into_iter().all(|svg| svg.unwrap().starts_with(b"<svg")));
+    assert!(folder.text("score.md").starts_with("| "));
+
     let csv = folder.text("events.csv");
     assert!(csv.starts_with(&folder.run("simulate --events 5 --seed 3 --noise 0.001")));
     assert!(!csv.starts_with(&folder.run("simulate --events 5 --seed 4 --noise 0.001")));

@@ -1,18 +1,21 @@
 //! `warpmark stt quality`
 
-use std::path::PathBuf;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use clap::Args;
 use warpmark_shared::stt::{
     files::{Detail, ReadOptions},
-    quality::Quality,
+    quality::{Quality, Summary},
 };
 
 use super::{Fit, input::Input, pipeline::Batch, results::Output};
 use crate::{
     cli::Global,
     failure::{Failure, Outcome},
-    output::Format,
+    output::{Format, Target},
 };
 
 #[derive(Args, Debug)]
@@ -27,9 +30,12 @@ pub struct Arguments {
     /// The sim file of a PandaRoot digi file [default: its name with `sim` for `digi`]
     #[arg(long, value_name = "FILE")]
     truth: Option<PathBuf>,
+    /// Also save plots of the score, as SVG files in this folder
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
 }
 
-pub fn run(Arguments { input, output, fit, truth }: &Arguments, global: &Global) -> Outcome {
+pub fn run(Arguments { input, output, fit, truth, plots }: &Arguments, global: &Global) -> Outcome {
     let (format, fit) = (output.text_format(global)?.unwrap_or(Format::Table), *fit);
     [&input.file].into_iter().chain(truth).try_for_each(|file| output.protect(file))?;
     let no_truth = || {
@@ -51,10 +57,19 @@ pub fn run(Arguments { input, output, fit, truth }: &Arguments, global: &Global)
             if any_truth { Ok(()) } else { Err(no_truth()) }
         })?;
         let summary = total.summary();
+        plots.as_ref().map_or(Ok(()), |folder| save_plots(&summary, folder))?;
         target.fill(|out| match format.render(&summary.table()) {
             Some(text) => out.write_all(text.as_bytes()),
             None => writeln!(out, "{}", serde_json::to_string(&summary)?),
         })?;
         Ok(timing)
+    })
+}
+
+fn save_plots(summary: &Summary, folder: &Path) -> Outcome {
+    fs::create_dir_all(folder).map_err(|cause| Failure::writing(folder.display(), cause))?;
+    summary.plots().iter().try_for_each(|plot| {
+        Target::create(Some(&folder.join(format!("{}.svg", plot.name))))?
+            .fill(|out| out.write_all(plot.svg.as_bytes()))
     })
 }

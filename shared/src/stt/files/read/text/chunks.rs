@@ -5,6 +5,7 @@ use std::{io::Read, mem::replace};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use memchr::{memchr, memchr_iter, memrchr2};
 
+use super::marks::is_plain;
 use crate::stt::files::read::{ReadError, Reading};
 
 /// It fits a core's own cache.
@@ -14,6 +15,8 @@ const MAX_LINE_BYTES: usize = 4 << 20;
 /// Whole records. The last one has its line end.
 pub struct Chunk {
     pub text: Vec<u8>,
+    /// Every separator and line end ends a cell.
+    pub plain: bool,
     first_line: u64,
     line_end: u8,
 }
@@ -35,7 +38,7 @@ pub struct Chunks<R> {
 impl<R: Read> Chunks<R> {
     pub fn new(source: R) -> Reading<Self> {
         let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        let ahead = Chunk { text: Vec::new(), first_line: 1, line_end: b'\n' };
+        let ahead = Chunk { text: Vec::new(), plain: true, first_line: 1, line_end: b'\n' };
         let mut chunks = Self { source, ahead, position: 0, ended: false };
         chunks.fill()?;
         let start = chunks.start();
@@ -76,7 +79,9 @@ impl<R: Read> Chunks<R> {
     /// With a `separator`, a line end between quotes ends no record.
     pub fn whole_records(&mut self, separator: Option<u8>) -> Reading<usize> {
         loop {
-            let (end, open_quote) = last_record_end(self.start(), separator);
+            let quoting = separator.filter(|&separator| !is_plain(self.start(), separator));
+            let (end, open_quote) = last_record_end(self.start(), quoting);
+            self.ahead.plain = quoting.is_none();
             if end > 0 || self.ended && self.start().is_empty() {
                 return Ok(end);
             }
@@ -95,7 +100,7 @@ impl<R: Read> Chunks<R> {
         let mut text =
             Vec::with_capacity(self.start().len() - length + if self.ended { 0 } else { CHUNK_BYTES + 1 });
         text.extend_from_slice(&self.start()[length..]);
-        let rest = Chunk { text, first_line: self.ahead.line_at(length), line_end: self.ahead.line_end };
+        let rest = Chunk { text, first_line: self.ahead.line_at(length), ..self.ahead };
         let mut chunk = replace(&mut self.ahead, rest);
         chunk.text.truncate(length);
         chunk

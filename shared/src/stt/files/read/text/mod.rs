@@ -4,6 +4,7 @@ mod cell;
 mod chunks;
 mod header;
 mod json_lines;
+mod marks;
 mod rows;
 
 use std::{io::Read, sync::Arc};

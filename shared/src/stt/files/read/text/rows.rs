@@ -1,12 +1,12 @@
 //! Splits a chunk of CSV into rows and cells.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x64};
-use memchr::memchr;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::{
     cell,
     chunks::Chunk,
     header::{Header, csv_reader},
+    marks::{Marks, each_block},
 };
 use crate::stt::files::read::{
     ReadError, Reading,
@@ -28,15 +28,20 @@ impl TextRow<'_> {
         format!("line {}", self.chunk.line_at(self.offset))
     }
 
-    /// The text from the cell's start on, and the cell's length.
+    /// The text from the cell's start on, and the cell's length, without any quotes around it.
     #[inline(always)]
     fn cell(&self, column: usize) -> (&[u8], usize) {
         let (start, next) = (self.starts[column] as usize, self.starts[column + 1] as usize);
-        (&self.text[start..], next - start - 1)
+        match self.text[start..next - 1] {
+            [b'"', .., b'"'] => (&self.text[start + 1..], next - start - 3),
+            _ => (&self.text[start..], next - start - 1),
+        }
     }
 
     fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        self.starts.windows(2).map(|cell| self.text[cell[0] as usize..cell[1] as usize - 1].trim_ascii())
+        (0..self.starts.len() - 1)
+            .map(|column| self.cell(column))
+            .map(|(text, length)| text[..length].trim_ascii())
     }
 }
 
@@ -62,10 +67,10 @@ pub fn each(
     take: impl FnMut(&TextRow<'_>) -> Reading,
 ) -> Reading<Option<String>> {
     let mut rows = Rows { chunk, header, take, repeated_header: None };
-    if memchr(b'"', &chunk.text).is_some() {
-        rows.split_quoted()?;
-    } else {
+    if chunk.plain {
         dispatch!(Level::new(), simd => rows.split_plain(simd))?;
+    } else {
+        rows.split_quoted()?;
     }
     Ok(rows.repeated_header)
 }
@@ -98,7 +103,6 @@ impl<F: FnMut(&TextRow<'_>) -> Reading> Rows<'_, F> {
         Ok(())
     }
 
-    /// Without quotes, every separator and line end counts, so 64 bytes can be searched at once.
     #[inline(always)]
     fn split_plain<S: Simd>(&mut self, simd: S) -> Reading {
         const STRETCH: usize = 4096;
@@ -106,21 +110,22 @@ impl<F: FnMut(&TextRow<'_>) -> Reading> Rows<'_, F> {
         // Where each cell starts, and at which of those each line does.
         let (mut starts, mut lines) = (vec![0], [0; STRETCH + 64]);
         for (stretch, bytes) in text.chunks(STRETCH).enumerate() {
-            let (blocks, rest) = bytes.as_chunks::<64>();
-            let mut last = [0; 64];
-            last[..rest.len()].copy_from_slice(rest);
             let (mut cell_count, mut line_count) = (starts.len(), 0);
             starts.resize(cell_count + STRETCH + 64, 0);
-            for (index, block) in blocks.iter().chain([&last]).enumerate() {
-                let bytes = u8x64::from_slice(simd, block);
-                let line_ends = bytes.simd_eq(b'\n').to_bitmask() | bytes.simd_eq(b'\r').to_bitmask();
-                let ends = line_ends | bytes.simd_eq(self.header.separator).to_bitmask();
-                let (after, cells) = ((stretch * STRETCH + index * 64 + 1) as u32, cell_count as u32);
-                cell_count +=
-                    list_bits(ends, &mut starts[cell_count..], |bits| after + bits.trailing_zeros());
-                let cell_after = |bits: u64| cells + (ends & !bits & bits.wrapping_sub(1)).count_ones();
-                line_count += list_bits(line_ends, &mut lines[line_count..], cell_after);
-            }
+            each_block(
+                simd,
+                bytes,
+                self.header.separator,
+                #[inline(always)]
+                |offset, Marks { line_ends, cell_ends, .. }| {
+                    let (after, cells) = ((stretch * STRETCH + offset + 1) as u32, cell_count as u32);
+                    cell_count +=
+                        list_bits(cell_ends, &mut starts[cell_count..], |bits| after + bits.trailing_zeros());
+                    let cell_after =
+                        |bits: u64| cells + (cell_ends & !bits & bits.wrapping_sub(1)).count_ones();
+                    line_count += list_bits(line_ends, &mut lines[line_count..], cell_after);
+                },
+            );
             let mut first = 0;
             for &next in &lines[..line_count] {
                 let row = &starts[first..=next as usize];
