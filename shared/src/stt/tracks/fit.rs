@@ -6,6 +6,7 @@ use super::{
     trail::{Trail, UNKNOWN},
     wires::Wires,
 };
+use crate::stt::TUBE_COUNT;
 
 impl Trail {
     /// The track of a particle that starts at this trail's end, if the fit is sound.
@@ -16,19 +17,13 @@ impl Trail {
         if !sound.iter().all(|&number| (number as f32).is_finite()) {
             return None;
         }
-        let mut tubes = Vec::with_capacity(self.steps.len());
-        for tube in self
-            .steps
-            .iter()
-            .rev()
-            .map(|step| step.wire)
-            .chain(self.further_turns.iter().copied())
-            .map(|wire| wires[wire].tube)
-        {
-            if !tubes.contains(&tube) {
-                tubes.push(tube);
-            }
-        }
+        let in_order = self.steps.iter().rev().map(|step| step.wire).chain(self.further_turns.iter().copied());
+let mut tubes: Vec<_> = in_order.map(|wire| wires[wire].tube).collect();
+let mut listed = [0_u64; TUBE_COUNT.div_ceil(64)];
+tubes.retain(|tube| {
+let (word, bit) = (&mut listed[tube.index() / 64], 1 << (tube.index() % 64));
+std::mem::replace(word, *word | bit) & bit == 0
+});
         let bent = curvature * curvature > self.end.variance(CURVATURE).max(1e-12);
         let rises = self.end.has_z();
         let radius = bent.then(|| 1.0 / curvature);

@@ -68,7 +68,8 @@ impl Softness {
 
 impl Helix {
     /// Takes the particle for a pion. `pt_per_cm` is the pT of a track of 1 cm radius.
-    pub fn softness(&self, pt_per_cm: f64) -> Softness {
+    #[inline(always)]
+pub fn softness(&self, pt_per_cm: f64) -> Softness {
         let stretch = 1.0 + self.tan_dip * self.tan_dip;
         let curvature_squared = self.curvature * self.curvature + self.covariance[CURVATURE][CURVATURE];
         let per_momentum_squared = curvature_squared / (pt_per_cm * pt_per_cm * stretch);
@@ -88,21 +89,21 @@ impl Helix {
     }
 
     /// Whether the two bend and climb alike, within the other's errors.
-    #[inline]
-    pub fn agrees_with(&self, other: &Self) -> bool {
+    #[inline(always)]
+pub fn agrees_with(&self, other: &Self) -> bool {
         let close = |a: f64, b: f64, of: usize| (a - b).powi(2) < 2.0 * other.covariance[of][of];
         close(self.curvature, other.curvature, CURVATURE) && close(self.tan_dip, other.tan_dip, DIP)
     }
 
     /// How far ahead and to the left a point lies.
-    #[inline]
-    pub fn local(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+    #[inline(always)]
+pub fn local(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         let (dx, dy) = (x - self.position[0], y - self.position[1]);
         [dx * self.direction[0] + dy * self.direction[1], dy * self.direction[0] - dx * self.direction[1]]
     }
 
-    #[inline]
-    pub fn z_variance(&self, path: f64) -> f64 {
+    #[inline(always)]
+pub fn z_variance(&self, path: f64) -> f64 {
         let c = &self.covariance;
         c[Z][Z] + path * (2.0 * c[Z][DIP] + path * c[DIP][DIP])
     }
@@ -128,7 +129,10 @@ impl Helix {
         let [lean, tilt] = turned(wire.slope, self.direction[0], -self.direction[1]);
         let (climb, z_variance) = (self.tan_dip * ahead, self.z_variance(ahead));
         // Where z is poorly known, the wire meets the track far from the z expected: look there.
-        let rise = climb - z_variance * tilt * (left + tilt * climb) / (z_variance * tilt * tilt + 0.1);
+        let mut rise = climb;
+if z_variance > 4.0 {
+rise -= z_variance * tilt * (left + tilt * climb) / (z_variance * tilt * tilt + 0.1);
+}
         (ahead, left) = (ahead + lean * rise, left + tilt * rise);
         let (path, distance, variance) = across(ahead, left);
         let tilt = tilt - k * path * lean;
@@ -147,11 +151,17 @@ impl Helix {
     #[inline(always)]
     pub fn coast(&mut self, point: [f64; 2], leg: Leg, softness: Softness) -> (f64, f64) {
         let (k, [ahead, left]) = (self.curvature, self.local(point));
-        let (scaled_sin, scaled_cos) = (k * ahead, 1.0 - k * left);
-        let scale = (scaled_sin * scaled_sin + scaled_cos * scaled_cos + 1e-12).sqrt();
-        let per_scale = 1.0 / scale;
-        let (sin, cos, straight) = (scaled_sin * per_scale, scaled_cos * per_scale, ahead * per_scale);
-        let distance = (2.0 * left - k * (ahead * ahead + left * left)) / (1.0 + scale);
+        // The point is `scale` radii from the centre, which is nearly 1 for a wire beside the track.
+let power = left - 0.5 * k * (ahead * ahead + left * left);
+let inside = k * power;
+let (per_scale, distance) = if inside.abs() < 0.03 {
+    let squared = inside * inside;
+    ((1.0 + inside) + squared * (1.5 + 2.5 * inside), power * (1.0 + 0.5 * (inside + squared)))
+} else {
+    let scale = (1.0 - 2.0 * inside).max(1e-12).sqrt();
+    (1.0 / scale, 2.0 * power / (1.0 + scale))
+};
+let (sin, cos, straight) = (k * ahead * per_scale, (1.0 - k * left) * per_scale, ahead * per_scale);
         let (path, sag) = if cos > 0.9 && (leg.path * k).abs() < 3.0 {
             let sin_squared = sin * sin;
             (
@@ -179,7 +189,7 @@ impl Helix {
     pub fn advance(&mut self, wire: &Wire, step: &Step, leg: Leg, softness: Softness) -> (f64, f64) {
         let z = f64::from(step.z);
         let (path, distance) = self.coast(wire.at(z), leg, softness);
-        let tilt = wire.slope[1] * self.direction[0] - wire.slope[0] * self.direction[1];
+        let tilt = wire.tilt(self.direction);
         let miss = f64::from(step.side) - distance - tilt * (self.z - z);
 
         let c = &mut self.covariance;
@@ -194,10 +204,10 @@ impl Helix {
         let change = gain.map(|gain| gain * miss);
         self.position[0] -= change[OFFSET] * self.direction[1];
         self.position[1] += change[OFFSET] * self.direction[0];
-        // A rational form of the rotation, which keeps the direction a unit vector.
-        let half = change[PHI] / 2.0;
-        let norm = 1.0 / (1.0 + half * half);
-        self.direction = turned(self.direction, (1.0 - half * half) * norm, change[PHI] * norm);
+        // A small rotation, with one of Newton's steps to keep the direction a unit vector.
+let sin = change[PHI].clamp(-0.6, 0.6);
+let (squared, norm) = (sin * sin, 1.5 - 0.5 * squared_distance(self.direction, [0.0; 2]));
+self.direction = turned(self.direction.map(|part| part * norm), 1.0 - squared * (0.5 + 0.15 * squared), sin);
         self.curvature += change[CURVATURE];
         self.z += change[Z];
         self.tan_dip += change[DIP];
@@ -282,7 +292,7 @@ pub fn diagonal(errors: [f64; 5]) -> [[f64; 5]; 5] {
     from_fn(|row| from_fn(|column| if row == column { errors[row] * errors[row] } else { 0.0 }))
 }
 
-#[inline]
+#[inline(always)]
 pub fn turned([x, y]: [f64; 2], cos: f64, sin: f64) -> [f64; 2] {
     [x * cos - y * sin, x * sin + y * cos]
 }

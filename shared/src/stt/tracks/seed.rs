@@ -3,9 +3,9 @@
 use super::{
     SEARCH_PT_PER_CM,
     follow::Follower,
-    helix::{self, DIP, Helix, Leg, Z, turned},
+    helix::{self, DIP, Helix, Leg, OFFSET, Z, turned},
     trail::{Step, Trail},
-    wires::{WireIndex, Wires},
+    wires::{Wire, WireIndex, Wires},
 };
 
 /// Each partner of a seed opens four branches.
@@ -56,7 +56,7 @@ fn plant(follower: &mut Follower, wires: &Wires, first: WireIndex, second: WireI
         let sin = ((first_side - second_side) / length).clamp(-0.99, 0.99);
         let direction = turned(towards, (1.0 - sin * sin).sqrt(), sin);
         let position = [start[0] + first_side * direction[1], start[1] - first_side * direction[0]];
-        let mut helix = expected(position, direction, z.into());
+        let mut helix = expected(from, position, direction, z.into());
         let softness = helix.softness(SEARCH_PT_PER_CM);
         let mut steps = [(first, first_side), (second, second_side)].map(|(wire, side)| Step {
             wire,
@@ -64,19 +64,22 @@ fn plant(follower: &mut Follower, wires: &Wires, first: WireIndex, second: WireI
             z,
             ..Step::default()
         });
-        for step in &mut steps {
-            step.path = helix.advance(&wires[step.wire], step, Leg::default(), softness).0 as f32;
-        }
+        steps[1].path = helix.advance(to, &steps[1], Leg::default(), softness).0 as f32;
         follower.add_branch(helix, 0.0, &steps);
     }
 }
 
-/// A straight line with wide errors. z and the dip go together, as they do for a track from the beam.
-fn expected(position: [f64; 2], direction: [f64; 2], z: f64) -> Helix {
-    let mut covariance = helix::diagonal([1.0, 0.7, CURVATURE_SPREAD, VERTEX_SPREAD, DIP_SPREAD]);
+/// A line that touches the wire's isochrone, and is otherwise unknown.
+/// z and the dip go together, as they do for a track from the beam.
+fn expected(wire: &Wire, position: [f64; 2], direction: [f64; 2], z: f64) -> Helix {
+    let mut covariance = helix::diagonal([0.0, 0.7, CURVATURE_SPREAD, VERTEX_SPREAD, DIP_SPREAD]);
     let from_beam = position[0] * direction[0] + position[1] * direction[1];
     covariance[Z][DIP] = from_beam * DIP_SPREAD * DIP_SPREAD;
     covariance[Z][Z] += from_beam * covariance[Z][DIP];
-    let tan_dip = from_beam * z / (from_beam * from_beam + VERTEX_SPREAD * VERTEX_SPREAD);
+    let tilt = wire.tilt(direction);
+covariance[OFFSET][Z] = tilt * covariance[Z][Z];
+covariance[OFFSET][DIP] = tilt * covariance[Z][DIP];
+covariance[OFFSET][OFFSET] = tilt * covariance[OFFSET][Z] + wire.variance;
+let tan_dip = from_beam * z / (from_beam * from_beam + VERTEX_SPREAD * VERTEX_SPREAD);
     Helix { position, direction, curvature: 0.0, z, tan_dip, covariance }
 }

@@ -1,5 +1,7 @@
 //! A chain of hits that may become a track.
 
+use fearless_simd::{Level, dispatch};
+
 use super::{
     helix::{CURVATURE, Helix, Leg},
     wires::{WireIndex, Wires},
@@ -63,6 +65,11 @@ impl Trail {
 
     /// Fits every hit afresh, which gives the helix at the end.
     pub fn refit(&mut self, wires: &Wires, pt_per_cm: f64) {
+dispatch!(Level::new(), _ => self.refit_inline(wires, pt_per_cm));
+}
+
+#[inline(always)]
+fn refit_inline(&mut self, wires: &Wires, pt_per_cm: f64) {
         let (mut helix, mut softness) = (self.start.reversed(UNKNOWN), self.start.softness(pt_per_cm));
         self.chi2 = 0.0;
         for (index, step) in self.steps.iter_mut().enumerate() {
