@@ -1,9 +1,11 @@
 //! A slow particle circles many times through the same tubes, which breaks it into several trails.
 
+use std::f64::consts::FRAC_PI_2;
+
 use super::{helix::squared_distance, trail::Trail, wires::Wires};
 
-/// A trail that turns through about half a circle is a curler's.
-const CURLER_TURN: f64 = 3.0;
+/// A trail that turns through a third of a circle is a curler's.
+const CURLER_TURN: f64 = 2.2;
 /// How far from the curler's ring, in cm, a scrap may lie, and a trail that itself curls.
 const SCRAP_BAND: f64 = 1.2;
 const CURLING_BAND: f64 = 4.0;
@@ -28,7 +30,7 @@ pub fn gather_turns(trails: &mut Vec<Trail>, wires: &Wires) {
 fn lies_on(ring: [([f64; 2], f64); 2], trail: &Trail, wires: &Wires) -> bool {
     let bend = trail.start.curvature.abs().max(trail.end.curvature.abs());
     let passing_by = trail.score > 15.0 && bend * ring[0].1.max(ring[1].1) < 0.7;
-    let band = if trail.turn() > CURLER_TURN / 2.0 { CURLING_BAND } else { SCRAP_BAND };
+    let band = if trail.turn() > FRAC_PI_2 { CURLING_BAND } else { SCRAP_BAND };
     let near = trail.steps.iter().filter(|step| {
         let wire = &wires[step.wire];
         let off =

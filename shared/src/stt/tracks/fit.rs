@@ -17,13 +17,14 @@ impl Trail {
         if !sound.iter().all(|&number| (number as f32).is_finite()) {
             return None;
         }
-        let in_order = self.steps.iter().rev().map(|step| step.wire).chain(self.further_turns.iter().copied());
-let mut tubes: Vec<_> = in_order.map(|wire| wires[wire].tube).collect();
-let mut listed = [0_u64; TUBE_COUNT.div_ceil(64)];
-tubes.retain(|tube| {
-let (word, bit) = (&mut listed[tube.index() / 64], 1 << (tube.index() % 64));
-std::mem::replace(word, *word | bit) & bit == 0
-});
+        let in_order =
+            self.steps.iter().rev().map(|step| step.wire).chain(self.further_turns.iter().copied());
+        let mut tubes: Vec<_> = in_order.map(|wire| wires[wire].tube).collect();
+        let mut listed = [0_u64; TUBE_COUNT.div_ceil(64)];
+        tubes.retain(|tube| {
+            let (word, bit) = (&mut listed[tube.index() / 64], 1 << (tube.index() % 64));
+            std::mem::replace(word, *word | bit) & bit == 0
+        });
         let bent = curvature * curvature > self.end.variance(CURVATURE).max(1e-12);
         let rises = self.end.has_z();
         let radius = bent.then(|| 1.0 / curvature);

@@ -107,12 +107,12 @@ impl Follower {
     /// Grows the branches as far as they go. Appends the steps of the best, and returns its last
     /// helix and its score.
     pub fn follow(&mut self, wires: &Wires, track: &mut Vec<Step>) -> Option<(Helix, f32)> {
-// The filter's many numbers fit better in the registers of newer processors.
-dispatch!(Level::new(), _ => self.follow_inline(wires, track))
-}
+        // The filter's many numbers fit better in the registers of newer processors.
+        dispatch!(Level::new(), _ => self.follow_inline(wires, track))
+    }
 
-#[inline(always)]
-fn follow_inline(&mut self, wires: &Wires, track: &mut Vec<Step>) -> Option<(Helix, f32)> {
+    #[inline(always)]
+    fn follow_inline(&mut self, wires: &Wires, track: &mut Vec<Step>) -> Option<(Helix, f32)> {
         let (mut branches, mut grown) = (std::mem::take(&mut self.branches), std::mem::take(&mut self.grown));
         let mut best = branches.first().copied();
         while let Some((leader, best)) = branches.first().zip(best.as_mut()) {
@@ -124,7 +124,7 @@ fn follow_inline(&mut self, wires: &Wires, track: &mut Vec<Step>) -> Option<(Hel
             (self.floor, self.best_offer) = (best.score - PATIENCE, f32::MIN);
             for (index, branch) in branches.iter().enumerate() {
                 for &wire in wires.neighbours(last_wire(branch.recent)) {
-self.offer(wires, branch, index, wire);
+                    self.offer(wires, branch, index, wire);
                 }
             }
             let sound = leader.score > (best.score - PATIENCE / 2.0).max(score::GOOD_HIT);
@@ -205,7 +205,7 @@ self.offer(wires, branch, index, wire);
 
     /// Grows a branch from each of the best offers, the likeliest first.
     #[inline(always)]
-fn take_offers(&mut self, wires: &Wires, branches: &[Branch], grown: &mut Vec<Branch>) {
+    fn take_offers(&mut self, wires: &Wires, branches: &[Branch], grown: &mut Vec<Branch>) {
         grown.clear();
         self.offers.retain(|offer| offer.score >= self.floor);
         self.offers.sort_unstable_by(|a, b| b.score.total_cmp(&a.score));
@@ -227,8 +227,13 @@ fn take_offers(&mut self, wires: &Wires, branches: &[Branch], grown: &mut Vec<Br
                 as f32;
             if helix.curvature.abs() < TIGHTEST_CURVATURE && helix.tan_dip.abs() < STEEPEST_DIP {
                 // Softness takes a root, and changes slowly once the first hits are in.
-let softness = if self.round.is_multiple_of(4) || self.round < self.first_round + 2 * OPEN_ROUNDS { helix.softness(SEARCH_PT_PER_CM) } else { parent.softness };
-let step = self.record(step, parent.step);
+                let softness =
+                    if self.round.is_multiple_of(4) || self.round < self.first_round + 2 * OPEN_ROUNDS {
+                        helix.softness(SEARCH_PT_PER_CM)
+                    } else {
+                        parent.softness
+                    };
+                let step = self.record(step, parent.step);
                 grown.push(Branch { helix, softness, coasted: Leg::default(), score, step, recent });
                 if grown.len() == BEAM_WIDTH {
                     break;

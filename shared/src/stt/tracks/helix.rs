@@ -69,7 +69,7 @@ impl Softness {
 impl Helix {
     /// Takes the particle for a pion. `pt_per_cm` is the pT of a track of 1 cm radius.
     #[inline(always)]
-pub fn softness(&self, pt_per_cm: f64) -> Softness {
+    pub fn softness(&self, pt_per_cm: f64) -> Softness {
         let stretch = 1.0 + self.tan_dip * self.tan_dip;
         let curvature_squared = self.curvature * self.curvature + self.covariance[CURVATURE][CURVATURE];
         let per_momentum_squared = curvature_squared / (pt_per_cm * pt_per_cm * stretch);
@@ -90,20 +90,20 @@ pub fn softness(&self, pt_per_cm: f64) -> Softness {
 
     /// Whether the two bend and climb alike, within the other's errors.
     #[inline(always)]
-pub fn agrees_with(&self, other: &Self) -> bool {
+    pub fn agrees_with(&self, other: &Self) -> bool {
         let close = |a: f64, b: f64, of: usize| (a - b).powi(2) < 2.0 * other.covariance[of][of];
         close(self.curvature, other.curvature, CURVATURE) && close(self.tan_dip, other.tan_dip, DIP)
     }
 
     /// How far ahead and to the left a point lies.
     #[inline(always)]
-pub fn local(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+    pub fn local(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         let (dx, dy) = (x - self.position[0], y - self.position[1]);
         [dx * self.direction[0] + dy * self.direction[1], dy * self.direction[0] - dx * self.direction[1]]
     }
 
     #[inline(always)]
-pub fn z_variance(&self, path: f64) -> f64 {
+    pub fn z_variance(&self, path: f64) -> f64 {
         let c = &self.covariance;
         c[Z][Z] + path * (2.0 * c[Z][DIP] + path * c[DIP][DIP])
     }
@@ -130,9 +130,9 @@ pub fn z_variance(&self, path: f64) -> f64 {
         let (climb, z_variance) = (self.tan_dip * ahead, self.z_variance(ahead));
         // Where z is poorly known, the wire meets the track far from the z expected: look there.
         let mut rise = climb;
-if z_variance > 4.0 {
-rise -= z_variance * tilt * (left + tilt * climb) / (z_variance * tilt * tilt + 0.1);
-}
+        if z_variance > 4.0 {
+            rise -= z_variance * tilt * (left + tilt * climb) / (z_variance * tilt * tilt + 0.1);
+        }
         (ahead, left) = (ahead + lean * rise, left + tilt * rise);
         let (path, distance, variance) = across(ahead, left);
         let tilt = tilt - k * path * lean;
@@ -152,16 +152,16 @@ rise -= z_variance * tilt * (left + tilt * climb) / (z_variance * tilt * tilt + 
     pub fn coast(&mut self, point: [f64; 2], leg: Leg, softness: Softness) -> (f64, f64) {
         let (k, [ahead, left]) = (self.curvature, self.local(point));
         // The point is `scale` radii from the centre, which is nearly 1 for a wire beside the track.
-let power = left - 0.5 * k * (ahead * ahead + left * left);
-let inside = k * power;
-let (per_scale, distance) = if inside.abs() < 0.03 {
-    let squared = inside * inside;
-    ((1.0 + inside) + squared * (1.5 + 2.5 * inside), power * (1.0 + 0.5 * (inside + squared)))
-} else {
-    let scale = (1.0 - 2.0 * inside).max(1e-12).sqrt();
-    (1.0 / scale, 2.0 * power / (1.0 + scale))
-};
-let (sin, cos, straight) = (k * ahead * per_scale, (1.0 - k * left) * per_scale, ahead * per_scale);
+        let power = left - 0.5 * k * (ahead * ahead + left * left);
+        let inside = k * power;
+        let (per_scale, distance) = if inside.abs() < 0.03 {
+            let squared = inside * inside;
+            ((1.0 + inside) + squared * (1.5 + 2.5 * inside), power * (1.0 + 0.5 * (inside + squared)))
+        } else {
+            let scale = (1.0 - 2.0 * inside).max(1e-12).sqrt();
+            (1.0 / scale, 2.0 * power / (1.0 + scale))
+        };
+        let (sin, cos, straight) = (k * ahead * per_scale, (1.0 - k * left) * per_scale, ahead * per_scale);
         let (path, sag) = if cos > 0.9 && (leg.path * k).abs() < 3.0 {
             let sin_squared = sin * sin;
             (
@@ -205,9 +205,10 @@ let (sin, cos, straight) = (k * ahead * per_scale, (1.0 - k * left) * per_scale,
         self.position[0] -= change[OFFSET] * self.direction[1];
         self.position[1] += change[OFFSET] * self.direction[0];
         // A small rotation, with one of Newton's steps to keep the direction a unit vector.
-let sin = change[PHI].clamp(-0.6, 0.6);
-let (squared, norm) = (sin * sin, 1.5 - 0.5 * squared_distance(self.direction, [0.0; 2]));
-self.direction = turned(self.direction.map(|part| part * norm), 1.0 - squared * (0.5 + 0.15 * squared), sin);
+        let sin = change[PHI].clamp(-0.6, 0.6);
+        let (squared, norm) = (sin * sin, 1.5 - 0.5 * squared_distance(self.direction, [0.0; 2]));
+        self.direction =
+            turned(self.direction.map(|part| part * norm), 1.0 - squared * (0.5 + 0.15 * squared), sin);
         self.curvature += change[CURVATURE];
         self.z += change[Z];
         self.tan_dip += change[DIP];

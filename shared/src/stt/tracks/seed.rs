@@ -77,9 +77,9 @@ fn expected(wire: &Wire, position: [f64; 2], direction: [f64; 2], z: f64) -> Hel
     covariance[Z][DIP] = from_beam * DIP_SPREAD * DIP_SPREAD;
     covariance[Z][Z] += from_beam * covariance[Z][DIP];
     let tilt = wire.tilt(direction);
-covariance[OFFSET][Z] = tilt * covariance[Z][Z];
-covariance[OFFSET][DIP] = tilt * covariance[Z][DIP];
-covariance[OFFSET][OFFSET] = tilt * covariance[OFFSET][Z] + wire.variance;
-let tan_dip = from_beam * z / (from_beam * from_beam + VERTEX_SPREAD * VERTEX_SPREAD);
+    covariance[OFFSET][Z] = tilt * covariance[Z][Z];
+    covariance[OFFSET][DIP] = tilt * covariance[Z][DIP];
+    covariance[OFFSET][OFFSET] = tilt * covariance[OFFSET][Z] + wire.variance;
+    let tan_dip = from_beam * z / (from_beam * from_beam + VERTEX_SPREAD * VERTEX_SPREAD);
     Helix { position, direction, curvature: 0.0, z, tan_dip, covariance }
 }

@@ -10,6 +10,9 @@ use super::{
 /// Errors so wide that the helix a fit starts from only tells it where to look.
 pub const UNKNOWN: [f64; 5] = [1.0, 0.3, 0.05, 30.0, 1.5];
 
+/// A hit that misses by this much marks a kink: the fit then forgets most of what lay before it.
+const KINK_CHI2: f64 = 25.0;
+
 /// One hit of a trail.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Step {
@@ -65,11 +68,11 @@ impl Trail {
 
     /// Fits every hit afresh, which gives the helix at the end.
     pub fn refit(&mut self, wires: &Wires, pt_per_cm: f64) {
-dispatch!(Level::new(), _ => self.refit_inline(wires, pt_per_cm));
-}
+        dispatch!(Level::new(), _ => self.refit_inline(wires, pt_per_cm));
+    }
 
-#[inline(always)]
-fn refit_inline(&mut self, wires: &Wires, pt_per_cm: f64) {
+    #[inline(always)]
+    fn refit_inline(&mut self, wires: &Wires, pt_per_cm: f64) {
         let (mut helix, mut softness) = (self.start.reversed(UNKNOWN), self.start.softness(pt_per_cm));
         self.chi2 = 0.0;
         for (index, step) in self.steps.iter_mut().enumerate() {
@@ -80,6 +83,11 @@ fn refit_inline(&mut self, wires: &Wires, pt_per_cm: f64) {
             }
             let (path, chi2) = helix.advance(&wires[step.wire], step, leg, softness);
             (step.path, self.chi2) = (if index == 0 { 0.0 } else { path as f32 }, self.chi2 + chi2);
+            if chi2 > KINK_CHI2 {
+                for (of, error) in UNKNOWN.into_iter().enumerate() {
+                    helix.covariance[of][of] += 0.04 * error * error;
+                }
+            }
             if index % 8 == 7 {
                 softness = helix.softness(pt_per_cm);
             }

@@ -46,11 +46,11 @@ impl Wire {
     }
 
     /// How far the wire moves to the left of a track in this direction, for each cm of z.
-pub fn tilt(&self, direction: [f64; 2]) -> f64 {
-self.slope[1] * direction[0] - self.slope[0] * direction[1]
-}
+    pub fn tilt(&self, direction: [f64; 2]) -> f64 {
+        self.slope[1] * direction[0] - self.slope[0] * direction[1]
+    }
 
-/// The wire's possible distances to the left of the track.
+    /// The wire's possible distances to the left of the track.
     pub fn sides(&self) -> impl Iterator<Item = f64> + use<> {
         [self.isochrone, -self.isochrone].into_iter().take(1 + usize::from(self.timed))
     }
@@ -66,7 +66,8 @@ const GROUP: usize = 6;
 static NEIGHBOURHOODS: LazyLock<Neighbourhoods> = LazyLock::new(|| {
     let (mut starts, mut groups) = (vec![0], Vec::new());
     for tube in TubeId::all() {
-        let filled = |group: &[TubeId]| std::array::from_fn(|nth| group.get(nth).map_or(0, |near| near.get()));
+        let filled =
+            |group: &[TubeId]| std::array::from_fn(|nth| group.get(nth).map_or(0, |near| near.get()));
         groups.extend(tube.neighbours().chunks(GROUP).map(filled));
         starts.push(groups.len() as u16);
     }
@@ -82,7 +83,7 @@ pub struct Wires {
     /// By tube id. All empty between events.
     of_tube: Vec<Range<WireIndex>>,
     /// A tube id above the bits of an isochrone, which sort as the positive floats do.
-isochrones: Vec<u64>,
+    isochrones: Vec<u64>,
     tracklet_sizes: Vec<u16>,
 }
 
@@ -110,8 +111,9 @@ impl Wires {
         for ((&id, state), hit) in solved.tubes.iter().zip(solved.states).zip(0..) {
             let tube = &tubes[id.index()];
             let slope = [0, 1].map(|axis| tube.direction[axis] / tube.direction[2]);
-            let (own, later) =
-                isochrones.split_at(isochrones.iter().take_while(|&&reading| reading <= key(id) | u64::from(u32::MAX)).count());
+            let (own, later) = isochrones.split_at(
+                isochrones.iter().take_while(|&&reading| reading <= key(id) | u64::from(u32::MAX)).count(),
+            );
             let own = &own[own.iter().take_while(|&&reading| reading < key(id)).count()..];
             isochrones = later;
             let untimed = Wire {
@@ -133,7 +135,8 @@ impl Wires {
                 neighbours: [0; 2],
             };
             let first = self.all.len();
-            for isochrone in own.iter().take(READINGS_PER_TUBE).map(|&reading| f32::from_bits(reading as u32)) {
+            for isochrone in own.iter().take(READINGS_PER_TUBE).map(|&reading| f32::from_bits(reading as u32))
+            {
                 let variance = f64::from(isochrone_error(isochrone)).powi(2);
                 self.all.push(Wire { isochrone: isochrone.into(), variance, timed: true, ..untimed });
             }
@@ -159,7 +162,8 @@ impl Wires {
                 }
                 // Writing the most that a tube can have, and keeping what it has, needs no branch.
                 for Range { start, end } in group.iter().map(|&id| &of_tube[usize::from(id) % ID_LIMIT]) {
-                    let readings: [_; READINGS_PER_TUBE] = std::array::from_fn(|nth| start + nth as WireIndex);
+                    let readings: [_; READINGS_PER_TUBE] =
+                        std::array::from_fn(|nth| start + nth as WireIndex);
                     self.neighbours[count..count + READINGS_PER_TUBE].copy_from_slice(&readings);
                     count += usize::from(end - start);
                 }
@@ -188,7 +192,7 @@ impl std::ops::Index<WireIndex> for Wires {
 }
 
 fn key(tube: TubeId) -> u64 {
-u64::from(tube.get()) << 32
+    u64::from(tube.get()) << 32
 }
 
 /// Smearing can push an isochrone a little outside its tube. Any further out, it tells nothing.
