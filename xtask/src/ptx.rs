@@ -27,7 +27,7 @@ pub fn check(sh: &Shell) -> Result<()> {
         None if setup::in_ci() => install_nvcc(sh)?,
         None => bail!(Skipped(format!("no nvcc {NVCC_VERSION}; `cargo xtask ptx` installs it"))),
     };
-    let matches = compile(sh, nvcc)?.lines().eq(sh.read_file(PTX)?.lines());
+    let matches = compile(sh, nvcc)?.lines().eq(without_path_hash(sh.read_file(PTX)?).lines());
     ensure!(matches, "{PTX} does not match its source; run `cargo xtask ptx`");
     Ok(())
 }
@@ -43,7 +43,7 @@ fn compile(sh: &Shell, nvcc: PathBuf) -> Result<String> {
     let scratch = sh.create_temp_dir()?;
     let output = scratch.path().join("automaton.ptx");
     cmd!(sh, "{nvcc} -ptx -arch=compute_75 -O3 -Werror all-warnings -o {output} {SOURCE}").run()?;
-    let text = sh.read_file(&output)?;
+    let text = without_path_hash(sh.read_file(&output)?);
     let lines = text
         .lines()
         .map(|line| OLDEST.iter().find(|(start, _)| line.starts_with(start)).map_or(line, |oldest| oldest.1));
@@ -52,8 +52,16 @@ fn compile(sh: &Shell, nvcc: PathBuf) -> Result<String> {
     // The assembler refuses any instruction that is newer than the text claims.
     sh.write_file(&output, &lowered)?;
     let (ptxas, binary) = (nvcc.with_file_name("ptxas"), output.with_extension("cubin"));
-    cmd!(sh, "{ptxas} -arch=sm_75 -o {binary} {output}").run()?;
+    cmd!(sh, "{ptxas} -arch=sm_80 -o {binary} {output}").run()?;
     Ok(lowered)
+}
+
+/// nvcc puts a hash of the source's absolute path in the names of internal symbols.
+fn without_path_hash(ptx: String) -> String {
+    match ptx.split_once("_INTERNAL_").and_then(|(_, rest)| rest.get(..8)) {
+        Some(hash) => ptx.replace(&format!("_{hash}_"), "_00000000_"),
+        None => ptx,
+    }
 }
 
 fn toolkit() -> Result<PathBuf> {
