@@ -120,7 +120,14 @@ fn search_finds_the_nonce_of_block_one_million() {
 /// A search of all nonces, half of which match, once it has begun to print.
 fn long_search() -> (std::process::Child, Vec<u8>) {
     let mut search = process();
-    search.args(["lbry", "search", &hex(Network::Regtest.genesis()), "--format", "json"]);
+    search.args([
+        "lbry",
+        "search",
+        &hex(Network::Regtest.genesis()),
+        "--format=json",
+        "--platform=cpu",
+        "-q",
+    ]);
     let mut child = search.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut start = vec![0; 1000];
     child.stdout.as_mut().unwrap().read_exact(&mut start).unwrap();
@@ -192,7 +199,7 @@ fn bad_input_gets_one_line_and_no_output() {
         ("hash no/such.bin".into(), String::new(), "no/such.bin"),
         ("hash -".into(), String::new(), "no header"),
         ("hash -".into(), format!("{good}\n{}", &good[2..]), "truncated"),
-        ("verify -".into(), format!("{good}\nzz\n"), "line 2"),
+        ("verify - -q".into(), format!("{good}\nzz\n"), "line 2"),
         ("search -".into(), format!("{good}\n{good}"), "more than one header"),
         ("search -".into(), hex(Header { bits: 0, ..Header::genesis() }), "--target"),
         (format!("search {good} --start 4294967295 --count 2"), String::new(), "past the last nonce"),

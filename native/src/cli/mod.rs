@@ -4,9 +4,10 @@ mod bench;
 mod compare;
 mod devices;
 mod lbry;
+mod manual;
 mod stt;
 
-use std::{fmt::Display, process::ExitCode};
+use std::{fmt::Display, path::PathBuf, process::ExitCode};
 
 use clap::{Args, Parser, Subcommand};
 
@@ -40,6 +41,10 @@ enum Command {
     /// Find tracklets and tracks in hits of the PANDA straw tube tracker
     #[command(subcommand)]
     Stt(stt::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write a man page for each command into a folder
+    Man { folder: PathBuf },
 }
 
 /// The options that may follow any command.
@@ -85,6 +90,8 @@ fn run(Cli { command, global }: Cli) -> Outcome {
         Some(Command::Compare(args)) => compare::run(&args, &global),
         Some(Command::Lbry(command)) => lbry::run(command, &global),
         Some(Command::Stt(command)) => stt::run(command, &global),
+        Some(Command::Completions { shell }) => manual::completions(shell),
+        Some(Command::Man { folder }) => manual::man(&folder),
         None => Ok(()),
     }
 }
