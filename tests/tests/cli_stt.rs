@@ -81,7 +81,7 @@ fn geometry_lists_every_tube() {
 #[test]
 fn tracklets_come_from_a_file_or_stdin_and_go_where_the_extension_says() {
     let folder = Folder::new();
-    assert_eq!(folder.exits(0, "tracklets hits.csv --format json -e"), (TRACKLETS.into(), String::new()));
+    assert_eq!(folder.exits(0, "tracklets hits.csv --format json -e -q"), (TRACKLETS.into(), String::new()));
     warpmark()
         .args(["stt", "tracklets", "-", "--format", "json", "-o", "-"])
         .write_stdin(HITS)
@@ -149,8 +149,8 @@ fn a_failed_run_leaves_no_output_and_damages_no_file() {
     folder.save("bad.csv", &(many_hits() + "1,oops\n"));
     folder.save("old.csv", "precious");
     for output in ["old.csv", "new.parquet"] {
-        let (_, error) = folder.exits(2, &format!("tracklets bad.csv -o {output}"));
-        assert!(error.contains("bad.csv: line 2400002, column 2 (`tube`)"), "{error}");
+        let (_, error) = folder.exits(2, &format!("tracklets bad.csv -p cpu -t -o {output}"));
+        assert!(error.starts_with("warpmark: bad.csv: line 2400002, column 2 (`tube`)"), "{error}");
     }
     assert!(folder.exits(2, "tracklets hits.csv -o ./hits.csv").1.contains("would replace the input"));
     assert_eq!(folder.exits(2, "tracklets missing.csv").0, "");

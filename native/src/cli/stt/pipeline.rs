@@ -43,7 +43,7 @@ pub struct Batch {
 pub enum Stop {
     Failed(Failure),
     /// Results that have been given out are incomplete.
-    Scattered(ReadError),
+    Scattered(Failure),
 }
 
 impl From<Failure> for Stop {
@@ -85,23 +85,18 @@ impl Job<'_> {
             (encoded, [finding, formatting])
         };
         let (finished, queue) = sync_channel(look_ahead());
-        let [finding, formatting, writing] = thread::scope(|scope| {
+        let times = thread::scope(|scope| {
             let writer = scope.spawn(move || write_all(queue, write));
             let solved = self.solve_all(&mut reader, finished, finish);
             let written = writer.join().unwrap_or_else(|panic| resume_unwind(panic));
             written.and_then(|times| solved.map(|()| times))
-        })?;
+        });
         // Ctrl-C also ends a program that feeds stdin, which must not pass for the end of the input.
         check_interrupt()?;
-        let read =
-            reader.thread.join().unwrap_or_else(|panic| resume_unwind(panic)).map_err(
-                |error| match error {
-                    ReadError::Scattered { .. } => Stop::Scattered(error),
-                    error => Failure::Input(error.to_string()).into(),
-                },
-            )?;
+        let [finding, formatting, writing] =
+            times.map_err(if reader.scattered { Stop::Scattered } else { Stop::Failed })?;
         let finding = (self.options.detail > Detail::Tubes).then_some(finding);
-        Ok(Timing { read, finding, formatting, writing, wall: start.elapsed(), ..reader.timing })
+        Ok(Timing { finding, formatting, writing, wall: start.elapsed(), ..reader.timing })
     }
 
     fn solve_all<T: Send + 'static>(
@@ -110,19 +105,21 @@ impl Job<'_> {
         finished: SyncSender<Finished<T>>,
         finish: impl Fn(Batch) -> (T, [Duration; 2]) + Copy + Send + 'static,
     ) -> Outcome {
-        let mut next = reader.next()?;
+        // Starting the device may print notes, so the bar before it is not the bar after it.
+        let bar = || self.show_progress.then(|| Progress::new(self.global, None, " events"));
+        let mut next = reader.next(bar().as_ref())?;
         let (events, hits) = reader.meter.expected().unwrap_or_default();
         let cost = events + hits;
         select::with_runner(self.global, cost, |runner: &mut Runner<Automaton>| {
+            let bar = bar();
             while let Some((hits, events)) = next.take() {
                 let (states, solving) = timed(|| pollster::block_on(runner.collect(events.events())));
                 reader.timing.solving += solving;
                 let batch = Batch { hits, events, states: states? };
                 // The writer only hangs up on a failure, which is then the one to report.
                 finished.send(Later::start(move || finish(batch))).map_err(|_| Failure::ClosedPipe)?;
-                next = reader.next()?;
+                next = reader.next(bar.as_ref())?;
             }
-            reader.progress = None;
             Ok(())
         })
     }
@@ -143,10 +140,10 @@ fn write_all<T: Send + 'static>(
 
 /// The reading thread. After a failure nobody waits for it, since it may be stuck on stdin.
 struct Reader {
-    thread: JoinHandle<Result<Summary, ReadError>>,
+    thread: Option<JoinHandle<Result<Summary, ReadError>>>,
     sorted: Receiver<Later<((HitBatch, EventBatch), Duration)>>,
     meter: Arc<Meter>,
-    progress: Option<Progress>,
+    scattered: bool,
     timing: Timing,
 }
 
@@ -167,21 +164,21 @@ impl Reader {
                 }
             })
         });
-        let progress = job.show_progress.then(|| Progress::new(job.global, None, " events"));
-        Self { thread, sorted, meter, progress, timing: Timing::default() }
+        Self { thread: Some(thread), sorted, meter, scattered: false, timing: Timing::default() }
     }
 
-    fn next(&mut self) -> Outcome<Option<(HitBatch, EventBatch)>> {
+    fn next(&mut self, progress: Option<&Progress>) -> Outcome<Option<(HitBatch, EventBatch)>> {
         let ((hits, events), sorting) = loop {
             check_interrupt()?;
-            if let Some(progress) = &self.progress {
+            if let Some(progress) = progress {
                 self.meter.expected().inspect(|&(events, _)| progress.expect(events));
-                progress.set(self.timing.events);
+                // Rows that must be sorted are all read before the first batch.
+                progress.set(if self.timing.events == 0 { self.meter.events() } else { self.timing.events });
             }
             match self.sorted.recv_timeout(PATIENCE) {
                 Ok(sorted) => break sorted.wait(),
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(RecvTimeoutError::Disconnected) => return self.join().map(|()| None),
             }
         };
         self.timing.events += hits.len() as u64;
@@ -189,5 +186,13 @@ impl Reader {
         self.timing.tubes += events.events().hits() as u64;
         self.timing.sorting += sorting;
         Ok(Some((hits, events)))
+    }
+
+    fn join(&mut self) -> Outcome {
+        let Some(thread) = self.thread.take() else { return Ok(()) };
+        let read = thread.join().unwrap_or_else(|panic| resume_unwind(panic));
+        self.scattered = matches!(read, Err(ReadError::Scattered { .. }));
+        self.timing.read = read.map_err(|error| Failure::Input(error.to_string()))?;
+        Ok(())
     }
 }

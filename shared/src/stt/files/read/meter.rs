@@ -14,6 +14,11 @@ pub struct Meter {
 }
 
 impl Meter {
+    /// How many events have been read. One that comes up again counts again.
+    pub fn events(&self) -> u64 {
+        self.events.load(Relaxed)
+    }
+
     /// An estimate of all events and all hits, if the input's size is known.
     pub fn expected(&self) -> Option<(u64, u64)> {
         let [size, done, events, hits] =
