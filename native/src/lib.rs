@@ -7,3 +7,4 @@ pub mod interrupt;
 pub mod output;
 pub mod progress;
 pub mod select;
+pub mod server;

@@ -5,6 +5,7 @@
 pub mod backend;
 pub mod bench;
 pub mod chart;
+pub mod job;
 pub mod lbry;
 pub mod report;
 pub mod stt;

@@ -6,9 +6,12 @@ pub mod conformance;
 mod data;
 #[cfg(not(target_arch = "wasm32"))]
 mod program;
+#[cfg(not(target_arch = "wasm32"))]
+mod served;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use {
     data::{real_data, skipped},
     program::{binary, process, warpmark},
+    served::Served,
 };

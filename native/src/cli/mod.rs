@@ -5,6 +5,7 @@ mod compare;
 mod devices;
 mod lbry;
 mod manual;
+mod serve;
 mod stt;
 
 use std::{fmt::Display, path::PathBuf, process::ExitCode};
@@ -24,11 +25,15 @@ pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
+    serve: serve::Args,
+    #[command(flatten)]
     global: Global,
 }
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Serve the web app and open it in the browser; this is the default
+    Serve(serve::Args),
     /// List every platform and device, and say why any is absent
     Devices,
     /// Measure both workloads on every platform, check the results, and compare
@@ -79,12 +84,15 @@ pub fn main() -> ExitCode {
     ExitCode::from(failure.exit_code())
 }
 
-fn run(Cli { command, global }: Cli) -> Outcome {
+fn run(Cli { command, serve, global }: Cli) -> Outcome {
     if global.version {
         return devices::version(&global);
     }
     global.device.check()?;
     match command {
+        Some(_) if serve != serve::Args::default() => {
+            Err(Failure::Input("the server's options go after `serve`, or stand without a command".into()))
+        }
         Some(Command::Devices) => devices::run(&global),
         Some(Command::Bench(args)) => bench::run(&args, &global),
         Some(Command::Compare(args)) => compare::run(&args, &global),
@@ -92,6 +100,7 @@ fn run(Cli { command, global }: Cli) -> Outcome {
         Some(Command::Stt(command)) => stt::run(command, &global),
         Some(Command::Completions { shell }) => manual::completions(shell),
         Some(Command::Man { folder }) => manual::man(&folder),
-        None => Ok(()),
+        Some(Command::Serve(args)) => serve::run(&args, &global),
+        None => serve::run(&serve, &global),
     }
 }

@@ -7,6 +7,7 @@ mod row;
 mod summary;
 mod tables;
 
+pub use charts::{row_colour, sweep_chart};
 pub use compare::{Change, Comparison, Verdict};
 pub use document::Document;
 pub use row::{Input, Interval, Row, Sample, Scope, SweepPoint, Task, Times};

@@ -12,6 +12,7 @@ pub mod quality;
 pub mod reference;
 pub mod simulate;
 mod state;
+pub mod sweeps;
 pub mod tracks;
 pub mod windows;
 

@@ -1,0 +1,8 @@
+//! The real page in headless Chromium. Every test also fails on a console error.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod browser;
+mod compare;
+mod fallback;
+mod hash;
+mod tracker;

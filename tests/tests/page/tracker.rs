@@ -1,0 +1,91 @@
+use fantoccini::key::Key;
+use warpmark_shared::stt::TubeId;
+use warpmark_tests::warpmark;
+
+use crate::browser::{Adapter, Page};
+
+fn simulated(name: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    warpmark().args(["stt", "simulate", "--events", "40", "-o"]).arg(&path).assert().success();
+    std::fs::read(path).unwrap()
+}
+
+fn click_tube(page: &Page, id: i64) {
+    let side =
+        "const c = document.querySelector('#event-xy'); return Math.min(c.clientWidth, c.clientHeight)";
+    // The whole detector is shown in a square of 91 cm.
+    let scale = page.script(side, &[]).as_f64().unwrap() / 91.0;
+    let [x, y, _] = TubeId::new(id).unwrap().tube().centre;
+    page.click_at("#event-xy canvas", [(x * scale).round(), (-y * scale).round()]);
+}
+
+#[test]
+fn each_engine_gives_the_command_lines_tracklets() {
+    let Some(page) = Page::open(Adapter::SwiftShader, "tracker") else { return };
+    for (engine, platform, name) in
+        [("webgpu", "webgpu", "a.csv"), ("wasm", "wasm", "b.csv"), ("server", "cpu", "c.parquet")]
+    {
+        page.choose("#engine", engine);
+        let path = page.upload("#hit-file", name, simulated(name));
+        page.see("#read-task", &format!("{name}: 40 events"));
+        page.see("#summary", &format!("on {platform}"));
+        page.choose("#product", "1");
+        page.click("#process");
+        assert!(page.finish("#process-task").contains(&format!("on {platform}")));
+        let printed = warpmark().args(["stt", "tracklets", "--format", "json"]).arg(path).assert().success();
+        let saved = page.download("#download", &format!("{}-tracklets.jsonl", &name[..1]));
+        assert!(saved == printed.get_output().stdout, "{engine}");
+    }
+}
+
+#[test]
+fn a_drawn_event_is_solved_stepped_through_and_shared() {
+    let Some(page) = Page::open(Adapter::None, "tracker&hits=1.2") else { return };
+    page.see("#summary", "2 tubes");
+    page.choose("#colouring", "1");
+    click_tube(&page, 3);
+    page.see("#summary", "3 tubes");
+    page.see("#tooltip", "Tube 3");
+    page.see("#tooltip", "plain, in tracklet 1");
+    assert_eq!(page.texts("#groups .lit td")[..3], ["1", "3", "tracklet"]);
+    page.see("#sweep-name", "Settled in 2 sweeps");
+    page.keys("#sweep", &Key::Home);
+    page.see("#sweep-name", "Sweep 0 of 2");
+
+    click_tube(&page, 2);
+    page.see("#summary", "2 tubes");
+    page.click("#share");
+    let link = page.script("return location.href", &[]);
+    assert!(link.as_str().unwrap().ends_with("#tracker&hits=1.3"), "{link}");
+    page.go(link.as_str().unwrap());
+    page.see("#summary", "2 tubes");
+}
+
+#[test]
+fn simulated_events_are_browsed_scored_and_exported() {
+    let Some(page) = Page::open(Adapter::None, "tracker") else { return };
+    page.replace_text("#events", "200");
+    page.click("#simulate");
+    page.see("#place", "1 of 200");
+    page.keys("#event-xy canvas", &Key::Right);
+    page.see("#place", "2 of 200");
+    page.click("#truth");
+    let svg = String::from_utf8(page.download("#event-xy [title$=SVG]", "event-xy.svg")).unwrap();
+    assert!(svg.matches("<circle").count() + svg.matches("<polyline").count() > 4542);
+    assert!(page.download("#event-xy [title$=PNG]", "event-xy.png").starts_with(b"\x89PNG"));
+    page.click("#process");
+    assert!(page.finish("#process-task").starts_with("200 events"));
+    page.see("#quality", "found whole");
+}
+
+#[test]
+fn a_bad_file_gets_its_place_named_as_text_and_loses_nothing() {
+    let Some(page) = Page::open(Adapter::None, "tracker") else { return };
+    page.see("#summary", "tubes");
+    let before = page.text("#summary");
+    page.upload("#hit-file", "&lt;b.csv", "event,tube\n1,5\n1,<img src=x>\n");
+    page.see("#read-task .error", "&lt;b.csv: line 3");
+    page.see("#read-task .error", "<img src=x>");
+    assert_eq!(page.text("#summary"), before);
+}
