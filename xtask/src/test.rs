@@ -72,8 +72,7 @@ fn clippy(sh: &Shell) -> Result<()> {
 
 fn clippy_wasm(sh: &Shell) -> Result<()> {
     setup::rust_target(sh, WASM)?;
-    let native_only =
-        ["warpmark", "warpmark-cuda", "find_cuda_helper", "xtask"].map(|name| ["--exclude", name]);
+    let native_only = ["warpmark", "warpmark-cuda", "xtask"].map(|name| ["--exclude", name]);
     lint(sh, &[&["--workspace", "--all-targets", "--target", WASM], native_only.as_flattened()].concat())
 }
 
