@@ -51,6 +51,7 @@ fn describe(handle: cust::device::Device) -> CudaResult<Device> {
     let limits = [
         ("multiprocessors", Attribute::MultiprocessorCount),
         ("clock_khz", Attribute::ClockRate),
+        ("singles_per_double", Attribute::SingleToDoublePrecisionPerfRatio),
         ("threads_per_block", Attribute::MaxThreadsPerBlock),
         ("shared_bytes_per_block", Attribute::MaxSharedMemoryPerBlock),
     ];
@@ -96,7 +97,7 @@ impl Backend for CudaBackend {
 
     fn options(&self, kind: KernelKind) -> Vec<BuildOption> {
         match kind {
-            KernelKind::Search => SearchLauncher::options(),
+            KernelKind::Search => SearchLauncher::options(&self.device),
             KernelKind::Digest => Vec::new(),
             KernelKind::Automaton => packed::options(),
         }
@@ -104,7 +105,7 @@ impl Backend for CudaBackend {
 
     fn variants(&self, kind: KernelKind) -> Vec<Flags> {
         let variants: &[_] = match kind {
-            KernelKind::Search => &SearchLauncher::VARIANTS,
+            KernelKind::Search => &SearchLauncher::variants(&self.device),
             KernelKind::Digest => &[""],
             KernelKind::Automaton => &packed::VARIANTS,
         };

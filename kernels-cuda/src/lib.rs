@@ -10,4 +10,3 @@ mod queue;
 mod stt;
 
 pub use backend::discover;
-pub use lbry::search_ptx;

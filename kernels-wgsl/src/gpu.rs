@@ -49,7 +49,7 @@ impl Gpu {
             ..wgpu::Limits::defaults().or_worse_values_from(&offered)
         };
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & (Features::TIMESTAMP_QUERY | Features::SHADER_INT64),
+            required_features: adapter.features() & Features::TIMESTAMP_QUERY,
             required_limits,
             ..Default::default()
         };

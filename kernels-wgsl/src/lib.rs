@@ -8,3 +8,4 @@ mod queue;
 mod stt;
 
 pub use adapter::discover;
+pub use lbry::search_wgsl;

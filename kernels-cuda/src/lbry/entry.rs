@@ -8,7 +8,7 @@ use warpmark_shared::{
     },
 };
 
-use super::instructions::{Printer, Tuning};
+use super::instructions::Printer;
 
 /// Old enough for driver 450 and for every GPU that it supports since Maxwell.
 const PREAMBLE: &str = ".version 7.0\n.target sm_52\n.address_size 64\n";
@@ -20,8 +20,10 @@ mov.u32 %block, %ctaid.x;
 mov.u32 %threads, %ntid.x;
 mad.lo.u32 %index, %block, %threads, %index;";
 
+/// Asking for two blocks on a multiprocessor sets the register limit: 80 for blocks of 384.
 pub fn search(program: &Program, flags: &Flags) -> String {
-    let printer = Printer::new(program, Tuning::from_flags(flags));
+    let printer = Printer::new(program, flags.get("doubles") == "on");
+
     let (table, body, top) = (printer.table(), printer.body(), printer.low(program.outputs[0]));
     let load = |register: &str, word: usize| format!("ld.param.u32 {register}, [parameters+{}];", 4 * word);
     let planted: String = (0..Scan::PLANTED)
@@ -36,7 +38,7 @@ pub fn search(program: &Program, flags: &Flags) -> String {
         "{PREAMBLE}{table}
 .visible .entry search(.param .u64 list, .param .align 4 .b8 parameters[{bytes}])
 .maxntid {block}, 1, 1
-.minnctapersm {blocks}
+.minnctapersm 2
 {{
 {THREAD_INDEX}
 .reg .b32 %one, %word, %input0, %place;
@@ -61,7 +63,6 @@ ret;
 ",
         bytes = 4 * program.parameter_words(),
         block = flags.number("block"),
-        blocks = flags.number("blocks"),
         one = load("%one", parameter::ONE),
         first_nonce = load("%word", parameter::FIRST_NONCE),
         threshold = load("%word", parameter::THRESHOLD),
@@ -71,7 +72,7 @@ ret;
 }
 
 pub fn digest(program: &Program) -> String {
-    let printer = Printer::new(program, Tuning::default());
+    let printer = Printer::new(program, false);
     let loads: String = (0..HEADER_WORDS)
         .map(|word| format!("ld.global.u32 %input{word}, [%address+{}];\n", 4 * word))
         .collect();

@@ -5,7 +5,7 @@ mod instructions;
 
 use cust::{error::CudaResult, launch, sys};
 use warpmark_shared::{
-    backend::{BuildOption, DeviceError, Flags, Transfer},
+    backend::{BuildOption, Device, DeviceError, Flags, Transfer},
     lbry::{
         Digest, Digests, Header, Scan, Search,
         program::{Program, Style, parameter},
@@ -16,11 +16,6 @@ use crate::queue::{Launcher, Site};
 
 const DIGEST_BLOCK: u32 = 128;
 
-/// The search kernel's PTX for these flags. It needs no device.
-pub fn search_ptx(flags: &Flags) -> Result<String, DeviceError> {
-    SearchLauncher::new(&flags.resolve(&SearchLauncher::options())?).map(|(_, ptx)| ptx)
-}
-
 pub struct SearchLauncher {
     program: Program,
     block: u32,
@@ -28,30 +23,30 @@ pub struct SearchLauncher {
 }
 
 impl SearchLauncher {
-    pub const VARIANTS: [&str; 2] = ["", "mad32=0 mad64=0"];
+    /// Doubles pay on a data-centre GPU only, and multiply-adds only from Volta on.
+    pub fn variants(device: &Device) -> [&'static str; 3] {
+        let other = if has_fast_doubles(device) { "doubles=off block=512" } else { "shape=looped block=256" };
+        ["", other, "doubles=off block=256 shape=looped fuse=off mad=0"]
+    }
 
-    pub fn options() -> Vec<BuildOption> {
-        let mut options = Style::options(["both", "32", "8", "0"]);
+    pub fn options(device: &Device) -> Vec<BuildOption> {
+        let (doubles, block) = if has_fast_doubles(device) { ("on", "384") } else { ("off", "512") };
+        let mut options = Style::options(&Style::SHAPES, "32");
         options.extend([
             BuildOption::new(
-                "block",
-                "256",
-                &["128", "256", "384", "512", "768", "1024"],
-                "the threads of a block",
+                "doubles",
+                doubles,
+                &["on", "off"],
+                "do some shifts on the double-precision unit",
             ),
-            BuildOption::new(
-                "sync",
-                "0",
-                &["0", "250", "500", "1000", "2000", "4000"],
-                "operations between barriers",
-            ),
-            BuildOption::new("wide", "0", &["0", "1", "2", "3", "4", "5", "6", "7", "8"], ""),
-            BuildOption::new("mulshift", "0", &["0", "1", "2", "3"], ""),
-            BuildOption::new("madconst", "1", &["0", "1"], ""),
-            BuildOption::new("blocks", "1", &["1", "2", "3", "4", "5", "6"], ""),
+            BuildOption::new("block", block, &["128", "256", "384", "512"], "the threads of a block"),
         ]);
         options
     }
+}
+
+fn has_fast_doubles(device: &Device) -> bool {
+    device.limits["singles_per_double"] <= 2
 }
 
 impl Launcher<Search> for SearchLauncher {

@@ -1,6 +1,7 @@
 //! Keeps batches in flight, each on its own stream, so that copies overlap kernels.
 
 mod slot;
+mod staging;
 
 use std::{collections::VecDeque, future::ready, rc::Rc};
 

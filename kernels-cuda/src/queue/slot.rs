@@ -7,16 +7,13 @@ use cust::{
     stream::{Stream, StreamFlags},
     sys::CUdeviceptr,
 };
-use rayon::prelude::*;
+
 use warpmark_shared::backend::Transfer;
 
-use super::Site;
+use super::{Site, staging::copy};
 
 /// Up to this much output, a kernel works on the host's memory: that beats queueing three more commands.
 const IN_PLACE_BYTES: usize = 16 << 10;
-/// One thread copies more slowly than PCIe does, so large inputs are staged in pieces on all of them.
-const STAGING_PIECE_BYTES: usize = 256 << 10;
-
 /// Pinned host memory and its twin on the device.
 struct Mirrored {
     host: LockedBuffer<u32>,
@@ -72,14 +69,7 @@ impl Slot {
         self.in_place = allow_in_place && transfer.output_bytes <= IN_PLACE_BYTES;
         let mut free: &mut [u8] = bytemuck::cast_slice_mut(&mut self.input.host);
         for part in transfer.input {
-            let target = free.split_off_mut(..part.len()).expect("the buffer was made to fit");
-            if part.len() < 2 * STAGING_PIECE_BYTES {
-                target.copy_from_slice(part);
-            } else {
-                let pieces =
-                    target.par_chunks_mut(STAGING_PIECE_BYTES).zip(part.par_chunks(STAGING_PIECE_BYTES));
-                pieces.for_each(|(target, piece)| target.copy_from_slice(piece));
-            }
+            copy(part, free.split_off_mut(..part.len()).expect("the buffer was made to fit"));
         }
         Ok(())
     }

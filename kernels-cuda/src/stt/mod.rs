@@ -15,6 +15,8 @@ use crate::{
     queue::{Launcher, Site},
 };
 
+const FEW_EVENTS: u32 = 16;
+
 pub struct AutomatonLauncher {
     table: DeviceBuffer<u32>,
     threads: [u32; CLASSES],
@@ -41,7 +43,13 @@ impl Launcher<Automaton> for AutomatonLauncher {
         let tubes = input + self.directory.size_in_bytes() as u64;
         for class in self.directory.classes() {
             let blocks = class.events.div_ceil(self.events_per_block[class.index]);
-            let (threads, parent_bytes) = (self.threads[class.index], 4 * CLASS_LIMITS[class.index]);
+            // Too few events to fill the device: then only the time of each counts.
+            let threads = if class.events < FEW_EVENTS {
+                CLASS_LIMITS[class.index].min(1024)
+            } else {
+                self.threads[class.index]
+            };
+            let parent_bytes = 4 * CLASS_LIMITS[class.index];
             let events = input + 4 * u64::from(class.start_word);
             // SAFETY: the arguments are the kernel's, and no event of the class outgrows `parent_bytes`.
             unsafe {

@@ -1,14 +1,11 @@
 //! The WGSL around the hash: how a thread gets its input and what it does with the result.
 
-use warpmark_shared::{
-    backend::Flags,
-    lbry::{
-        Scan,
-        program::{HEADER_WORDS, Program, parameter},
-    },
+use warpmark_shared::lbry::{
+    Scan,
+    program::{HEADER_WORDS, Program, parameter},
 };
 
-use super::statements::{Printer, Tuning, parameter_word};
+use super::statements::{Printer, parameter_word};
 
 /// WGSL has no empty array.
 pub fn table_rows(program: &Program) -> usize {
@@ -30,8 +27,8 @@ let index = place.y * groups.x * {threads}u + place.x;",
     )
 }
 
-pub fn search(program: &Program, flags: &Flags) -> String {
-    let printer = Printer::new(program, Tuning::from_flags(flags));
+pub fn search(program: &Program, threads: u32) -> String {
+    let printer = Printer { program };
     let top = printer.low(program.outputs[0]);
     let planted: String = (0..Scan::PLANTED)
         .map(|nth| format!(" | ({top} == {})", parameter_word(parameter::PLANTED + nth)))
@@ -53,7 +50,7 @@ let input0 = {first_nonce} + index;
 }}
 ",
         rows = program.parameter_words() / 4,
-        head = head(program, "search", flags.number("block")),
+        head = head(program, "search", threads),
         body = printer.body(),
         one = parameter_word(parameter::ONE),
         first_nonce = parameter_word(parameter::FIRST_NONCE),
@@ -64,7 +61,7 @@ let input0 = {first_nonce} + index;
 }
 
 pub fn digest(program: &Program, threads: u32) -> String {
-    let printer = Printer::new(program, Tuning::default());
+    let printer = Printer { program };
     let loads: String =
         (0..HEADER_WORDS).map(|word| format!("let input{word} = batch.headers[index][{word}];\n")).collect();
     let outputs: Vec<_> = program.outputs.iter().map(|&value| printer.low(value)).collect();

@@ -15,6 +15,11 @@ use crate::queue::{Launcher, Shader};
 
 const DIGEST_THREADS: u32 = 64;
 
+/// The search shader's text. It needs no device.
+pub fn search_wgsl(style: Style, threads: u32) -> String {
+    entry::search(&Program::search(style), threads)
+}
+
 pub struct SearchLauncher {
     program: Program,
     threads: u32,
@@ -23,33 +28,24 @@ pub struct SearchLauncher {
 
 impl SearchLauncher {
     pub fn options(device: &Device) -> Vec<BuildOption> {
-        // SwiftShader's compiler crashes on the long shapes.
-        let shape = if device.kind == DeviceKind::Software { "compact" } else { "unrolled" };
-        let mut blocks = vec!["128", "256", "512", "1024"];
+        // SwiftShader's compiler crashes on the long shapes, and a CPU gains nothing from multiplying.
+        let mut options = match device.kind {
+            DeviceKind::Software if cfg!(target_arch = "wasm32") => Style::options(&["compact"], "0"),
+            DeviceKind::Software => Style::options(&["compact", "looped", "unrolled"], "0"),
+            _ => Style::options(&Style::SHAPES, "64"),
+        };
+        // Large workgroups keep more threads at the same place in the long code, sharing its fetches.
+        let mut blocks = vec!["512", "256", "128", "64"];
         blocks.retain(|block| {
             block.parse().is_ok_and(|threads: u64| threads <= device.limits["threads_per_workgroup"])
         });
-        let mut wide = vec!["cast", "select"];
-        wide.extend(device.features.iter().any(|feature| feature == "shader-int64").then_some("u64"));
-        let mut options = Style::options([shape, "32", "8", "0"]);
-        options.extend([
-            BuildOption::new("block", blocks[blocks.len().min(2) - 1], &blocks, "the threads of a workgroup"),
-            BuildOption::new("wide", wide[0], &wide, "how 64-bit words are added"),
-            BuildOption::new(
-                "sync",
-                "0",
-                &["0", "250", "500", "1000", "2000", "4000"],
-                "operations between barriers",
-            ),
-            BuildOption::new("madlow", "0", &["0", "1"], ""),
-            BuildOption::new("madconst", "1", &["0", "1"], ""),
-            BuildOption::new("funnel", "or", &["or", "add", "xor"], ""),
-        ]);
+        options.push(BuildOption::new("block", blocks[0], &blocks, "the threads of a workgroup"));
         options
     }
 
+    /// The default suits NVIDIA. The other is for GPUs with a slow multiplier or a small instruction cache.
     pub fn variants(device: &Device) -> &'static [&'static str] {
-        if device.kind == DeviceKind::Software { &[""] } else { &["", "mad32=0 mad64=0"] }
+        if device.kind == DeviceKind::Software { &[""] } else { &["", "shape=looped mad=0 block=128"] }
     }
 }
 
@@ -58,7 +54,7 @@ impl Launcher<Search> for SearchLauncher {
 
     fn new(flags: &Flags) -> (Self, Shader) {
         let program = Program::search(Style::from_flags(flags));
-        let shader = shader(&program, entry::search(&program, flags), true);
+        let shader = shader(&program, entry::search(&program, flags.number("block")), true);
         (Self { program, threads: flags.number("block"), parameters: Vec::new() }, shader)
     }
 

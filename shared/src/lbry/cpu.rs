@@ -26,19 +26,13 @@ fn search_lanes<S: Simd>(simd: S, scan: &Scan, nonces: Range<u64>) -> Vec<u32> {
         *lanes = Lanes::splat(simd, word);
     }
     let midstate = pipeline::midstate(&header);
+    let counting = Lanes::counting(simd);
     let mut candidates = Vec::new();
     for first in nonces.clone().step_by(Lanes::<S>::LEN) {
         let nonce = |lane: usize| (first + lane as u64) as u32;
-        for lane in 0..Lanes::<S>::LEN {
-            header[HEADER_WORDS - 1].set_lane(lane, nonce(lane));
-        }
+        header[HEADER_WORDS - 1] = counting + Lanes::splat(simd, nonce(0));
         let [_, [.., top_word]] = pipeline::hashes(midstate, &header);
-        // Folding without a branch lets the common case, no candidate, compare whole vectors.
-        let mut any = false;
-        for lane in 0..Lanes::<S>::LEN {
-            any |= scan.selects(top_word.lane(lane));
-        }
-        if any {
+        if top_word.any_at_most_or_among(scan.threshold(), &scan.planted_words()) {
             let wanted = Lanes::<S>::LEN.min((nonces.end - first) as usize);
             candidates.extend((0..wanted).filter(|&lane| scan.selects(top_word.lane(lane))).map(nonce));
         }

@@ -98,7 +98,7 @@ impl Scan {
 
     #[inline]
     pub fn selects(&self, top_word: u32) -> bool {
-        self.planted.iter().fold(top_word <= self.threshold, |selected, &word| selected | (word == top_word))
+        top_word <= self.threshold || self.planted.contains(&top_word)
     }
 
     /// The candidates in a GPU kernel's output, which is their count followed by as many as fit.

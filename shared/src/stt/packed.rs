@@ -13,23 +13,22 @@ pub const CLASSES: usize = 3;
 /// The flags of both GPU kernels.
 pub fn options() -> Vec<BuildOption> {
     vec![
-        BuildOption::new("threads", "64", &["32", "64", "96", "128"], "the threads that share a small event"),
-        BuildOption::new("medium", "128", &["64", "128", "256"], "the threads that share a medium event"),
+        BuildOption::new("threads", "96", &["32", "64", "96", "128"], "the threads that share a small event"),
         BuildOption::new(
             "events",
             "4",
-            &["1", "2", "4", "8", "16"],
+            &["1", "2", "4", "8"],
             "the small events that a group solves in turn",
         ),
     ]
 }
 
 /// The builds for a tuner to try.
-pub const VARIANTS: [&str; 2] = ["", "threads=32"];
+pub const VARIANTS: [&str; 3] = ["", "threads=64 events=2", "threads=128 events=8"];
 
 /// For each class, the threads of a group and the events that it takes.
 pub fn group_shapes(flags: &Flags) -> ([u32; CLASSES], [u32; CLASSES]) {
-    ([flags.number("threads"), flags.number("medium"), 256], [flags.number("events"), 1, 1])
+    ([flags.number("threads"), 256, 256], [flags.number("events"), 1, 1])
 }
 
 /// In words: for each class, where its list starts and how many events it has; then where the tubes start.
@@ -39,7 +38,6 @@ const HEADER_WORDS: usize = 8;
 #[derive(Default)]
 pub struct Directory {
     words: Vec<u32>,
-    lists: [Vec<[u32; 2]>; CLASSES],
 }
 
 /// One class's list.
@@ -51,19 +49,26 @@ pub struct Class {
 
 impl Directory {
     pub fn pack<'a>(&'a mut self, events: Events<'a>) -> Transfer<'a> {
-        self.lists.iter_mut().for_each(Vec::clear);
         let offsets = events.offsets();
-        for &[start, end] in offsets.array_windows().filter(|[start, end]| start != end) {
-            let hits = end - start;
-            let class = CLASS_LIMITS.iter().filter(|&&limit| hits > limit).count();
-            self.lists[class].push([start - offsets[0], hits]);
+        let spans = || offsets.array_windows().map(|[start, end]| [start - offsets[0], end - start]);
+        self.words.resize(HEADER_WORDS + 2 * (events.len() + 1), 0);
+        let mut listed = 0;
+        let mut smallest = 1;
+        for (class, limit) in CLASS_LIMITS.into_iter().enumerate() {
+            let (header, entries) = self.words.split_at_mut(HEADER_WORDS);
+            let (entries, first) = (entries.as_chunks_mut().0, listed);
+            if listed < events.len() {
+                // Without a branch: an entry of another class is written too, and then overwritten.
+                for span @ [_, hits] in spans() {
+                    entries[listed] = span;
+                    listed += usize::from((smallest..=limit).contains(&hits));
+                }
+            }
+            header[2 * class..][..2]
+                .copy_from_slice(&[HEADER_WORDS + 2 * first, listed - first].map(|n| n as u32));
+            smallest = limit + 1;
         }
-        self.words.clear();
-        self.words.resize(HEADER_WORDS, 0);
-        for (class, list) in self.lists.iter().enumerate() {
-            (self.words[2 * class], self.words[2 * class + 1]) = (self.words.len() as u32, list.len() as u32);
-            self.words.extend_from_slice(list.as_flattened());
-        }
+        self.words.truncate(HEADER_WORDS + 2 * listed);
         self.words[2 * CLASSES] = self.words.len() as u32;
         let input = [bytemuck::cast_slice(&self.words), bytemuck::cast_slice(events.tubes())];
         Transfer { input, output_bytes: events.hits() * size_of::<HitState>() }

@@ -1,7 +1,7 @@
 //! RIPEMD-160 of 32 bytes. Its left and right lines advance together, which gives a CPU more to overlap.
 
 use super::{
-    Logic, Window, Word32,
+    Logic, Word32,
     constants::{RIPEMD_INITIAL, RIPEMD_PERMUTATION, RIPEMD_ROTATION, RIPEMD_ROUND},
 };
 
@@ -19,6 +19,18 @@ const ORDER: [[usize; 2]; 80] = {
         step += 1;
     }
     order
+};
+
+/// Each step's rotation, counted to the right.
+const ROTATION: [[u32; 2]; 80] = {
+    let mut rotation = [[0; 2]; 80];
+    let mut step = 0;
+    while step < 80 {
+        let ([left, right], by_word) = (ORDER[step], RIPEMD_ROTATION[step / 16]);
+        rotation[step] = [32 - by_word[left] as u32, 32 - by_word[right] as u32];
+        step += 1;
+    }
+    rotation
 };
 
 #[inline(always)]
@@ -48,18 +60,15 @@ pub fn hash<W: Word32>(message: [W; 8]) -> [W; 5] {
 
 #[inline(always)]
 fn round<W: Word32, const ROUND: usize>(lines: [W; 10], block: &[W; 16]) -> [W; 10] {
-    let mut window = Window::new([block[0]; 32]);
-    for (word, &place) in window.words.iter_mut().zip(ORDER[16 * ROUND..].as_flattened()) {
-        *word = block[place];
-    }
-    W::rounds(
-        16 * ROUND..16 * (ROUND + 1),
+    W::steps(
+        16 * ROUND,
         lines,
-        &mut window,
         #[inline(always)]
-        |number, [a, b, c, d, e, v, w, x, y, z], window| {
-            let [a, b, c, d, e] = step::<W, ROUND, 0>(number, [a, b, c, d, e], window.turn());
-            let [v, w, x, y, z] = step::<W, ROUND, 1>(number, [v, w, x, y, z], window.turn());
+        |number| [block[ORDER[number][0] % 16], block[ORDER[number][1] % 16]],
+        #[inline(always)]
+        |number, [a, b, c, d, e, v, w, x, y, z], [left, right]| {
+            let [a, b, c, d, e] = step::<W, ROUND, 0>(number, [a, b, c, d, e], left);
+            let [v, w, x, y, z] = step::<W, ROUND, 1>(number, [v, w, x, y, z], right);
             [a, b, c, d, e, v, w, x, y, z]
         },
     )
@@ -80,7 +89,6 @@ fn step<W: Word32, const ROUND: usize, const LINE: usize>(
         _ => W::logic(Logic::OrNotXor, c, d, b),
     };
     let sum = word + word.constant(RIPEMD_ROUND[ROUND][LINE].into()) + a + mixed;
-    let rotated =
-        sum.rotate_right_by(number, |number| 32 - u32::from(RIPEMD_ROTATION[ROUND][ORDER[number][LINE]]));
+    let rotated = sum.rotate_right_by(number, |number| ROTATION[number][LINE]);
     [e, rotated + e, b, c.rotate_right(22), d]
 }

@@ -18,7 +18,7 @@ impl Logic {
         match self {
             Self::Parity => a ^ b ^ c,
             Self::Choose => c ^ (a & (b ^ c)),
-            Self::Majority => (a & b) | (c & (a | b)),
+            Self::Majority => b ^ ((a ^ b) & (b ^ c)),
             Self::OrNotXor => (a | !b) ^ c,
         }
     }
@@ -56,6 +56,14 @@ pub trait Word32: Word {
 
     fn swap_bytes(self) -> Self;
     fn rotate_right_by(self, round: Self::Round, bits: impl Fn(usize) -> u32) -> Self;
+
+    /// Like [`Word::rounds`], for 16 steps from `first` that each take two words and make no new ones.
+    fn steps(
+        first: usize,
+        state: [Self; 10],
+        words: impl Fn(usize) -> [Self; 2],
+        body: impl Fn(Self::Round, [Self; 10], [Self; 2]) -> [Self; 10],
+    ) -> [Self; 10];
 
     /// Joins each two words, high one first, applies `function`, and splits its results again.
     fn in_pairs(words: [Self; 8], function: impl Fn([Self::Wide; 4]) -> [Self::Wide; 8]) -> [Self; 16];

@@ -18,7 +18,7 @@ pub enum Op {
     /// An addition written `a * one + b`. NVIDIA GPUs run that on the multiplier, which the hash
     /// otherwise leaves idle, instead of the pipe that does all its logic and rotates.
     MultiplyAdd(Value, Value),
-    /// The first value rotated right, plus the second: one instruction on NVIDIA GPUs.
+    /// A 32-bit value rotated right, plus the second: one instruction on NVIDIA GPUs.
     RotateAdd(Value, u32, Value),
     Logic(Logic, [Value; 3]),
     Rotate(Value, u32),

@@ -8,7 +8,7 @@ pub fn lower(mut graph: Graph, outputs: &[Value], style: Style) -> Program {
     let users = users(&graph, outputs);
     let table = std::mem::take(&mut graph.table);
     let program = Program { nodes: Vec::new(), outputs: Vec::new(), table, host: graph, hoisted: Vec::new() };
-    let mut lowering = Lowering { program, users, style, lowered: HashMap::new(), credit: [0; 2] };
+    let mut lowering = Lowering { program, users, style, lowered: HashMap::new() };
     for value in (0..lowering.users.len()).map(Value) {
         lowering.visit(value);
     }
@@ -56,8 +56,6 @@ struct Lowering {
     style: Style,
     /// The program's value for each recorded one.
     lowered: HashMap<usize, Value>,
-    /// Eighths of an addition that the multiplier is owed, for each word size.
-    credit: [u32; 2],
 }
 
 impl Lowering {
@@ -107,7 +105,7 @@ impl Lowering {
         let node = self.recorded(value);
         let absorbable = match node.op {
             Op::Add(..) => true,
-            Op::Rotate(..) => node.bits() <= self.style.fuse_bits,
+            Op::Rotate(..) => self.style.fuse && !node.wide,
             _ => false,
         };
         let into_add = |user: Value| user != value && matches!(self.recorded(user).op, Op::Add(..));
@@ -150,10 +148,12 @@ impl Lowering {
     }
 
     fn add(&mut self, term: Value, total: Value, wide: bool) -> Value {
-        let credit = &mut self.credit[usize::from(wide)];
-        *credit += self.style.multiply_eighths[usize::from(wide)];
-        let op = if *credit >= 8 { Op::MultiplyAdd(term, total) } else { Op::Add(term, total) };
-        *credit %= 8;
-        self.emit(op, wide)
+        // A multiply-add takes one operand from outside the registers, and `one` has that place.
+        let shared = |value: Value| {
+            matches!(self.program.nodes[value.0].op, Op::Constant(_) | Op::Hoisted(_) | Op::Lookup { .. })
+        };
+        let multiply =
+            !shared(term) && !shared(total) && self.program.nodes[term.0].bits() <= self.style.multiply_bits;
+        self.emit(if multiply { Op::MultiplyAdd(term, total) } else { Op::Add(term, total) }, wide)
     }
 }

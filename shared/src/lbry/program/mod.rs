@@ -10,7 +10,7 @@ mod record;
 mod style;
 
 pub use graph::{Node, Op, Value};
-pub use style::Style;
+pub use style::{Shape, Style};
 
 pub use super::pipeline::{HEADER_WORDS, Logic};
 use super::{Scan, pipeline};

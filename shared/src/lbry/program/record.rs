@@ -5,7 +5,7 @@ use std::{
     ops::{Add, Range},
 };
 
-use super::{Graph, Logic, Op, Style, Value};
+use super::{Graph, Logic, Op, Shape, Style, Value};
 use crate::lbry::pipeline::{Window, Word, Word32};
 
 pub struct Recorder {
@@ -93,7 +93,8 @@ impl<const BITS: u32> Word for Recorded<'_, BITS> {
         if let (Logic::Parity, Op::Rotate(x, last), Op::Rotate(y, second), Op::Rotate(z, third)) =
             (function, a.op(), b.op(), c.op())
             && (x, x) == (y, z)
-            && BITS <= a.recorder.style.fuse_bits
+            && BITS == 32
+            && a.recorder.style.fuse
         {
             let word = Self { value: x, ..a };
             let operands = [word, word.rotate_right(second - last), word.rotate_right(third - last)];
@@ -133,13 +134,11 @@ impl<const BITS: u32> Word for Recorded<'_, BITS> {
         window: &mut Window<Self, WINDOW>,
         body: impl Fn(Round, [Self; STATE], &mut Window<Self, WINDOW>) -> [Self; STATE],
     ) -> [Self; STATE] {
-        let style = state[0].recorder.style;
         let for_the_host = state.iter().chain(&window.words).all(|word| word.is_uniform());
-        let looped = rounds.len() > 32 && if BITS == 32 { style.loop_sha256 } else { style.loop_sha512 };
         // Where speed matters the first 16 rounds stay out of the loop: their padding words fold away.
-        let (unrolled, stride) = match (for_the_host, style.compact, looped) {
-            (false, true, _) => (0, 1),
-            (false, false, true) => (16, 16),
+        let (unrolled, stride) = match state[0].recorder.style.shape {
+            Shape::Compact if !for_the_host => (0, 1),
+            Shape::Looped if !for_the_host => (16, 16),
             _ => (rounds.len(), 1),
         };
         let first = rounds.start + unrolled;
@@ -186,6 +185,20 @@ impl<'r> Word32 for Recorded<'r, 32> {
         }
     }
 
+    /// In a window, a loop finds each step's words without indexing an array.
+    fn steps(
+        first: usize,
+        state: [Self; 10],
+        words: impl Fn(usize) -> [Self; 2],
+        body: impl Fn(Round, [Self; 10], [Self; 2]) -> [Self; 10],
+    ) -> [Self; 10] {
+        let mut window =
+            Window::<_, 32>::new(std::array::from_fn(|place| words(first + place / 2)[place % 2]));
+        Self::rounds(first..first + 16, state, &mut window, |step, state, window| {
+            body(step, state, [window.turn(), window.turn()])
+        })
+    }
+
     fn in_pairs(words: [Self; 8], function: impl Fn([Self::Wide; 4]) -> [Self::Wide; 8]) -> [Self; 16] {
         let join = |pair: usize| {
             words[0].then(Op::Join { high: words[2 * pair].value, low: words[2 * pair + 1].value })
@@ -195,7 +208,7 @@ impl<'r> Word32 for Recorded<'r, 32> {
     }
 
     fn on_both(inputs: [[Self; 8]; 2], function: impl Fn([Self; 8]) -> [Self; 5]) -> [[Self; 5]; 2] {
-        if !inputs[0][0].recorder.style.loop_ripemd {
+        if inputs[0][0].recorder.style.shape == Shape::Unrolled {
             return inputs.map(function);
         }
         // A queue: each trip takes an input off the front and puts its result on the back.

@@ -1,5 +1,8 @@
 //! The hash's word type on a CPU: SIMD vectors that hold one word of many headers.
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+
 use std::ops::{Add, Range};
 
 use fearless_simd::{SimdFrom, prelude::*};
@@ -54,7 +57,7 @@ macro_rules! impl_word {
 
             #[inline(always)]
             fn logic(function: Logic, a: Self, b: Self, c: Self) -> Self {
-                each_vector!(a, |v| function.apply(a.0[v], b.0[v], c.0[v]))
+                each_vector!(a, |v| logic(function, a.0[v], b.0[v], c.0[v]))
             }
 
             #[inline(always)]
@@ -80,7 +83,16 @@ macro_rules! impl_word {
                 window: &mut Window<Self, WINDOW>,
                 body: impl Fn(usize, [Self; STATE], &mut Window<Self, WINDOW>) -> [Self; STATE],
             ) -> [Self; STATE] {
-                rounds_by_sixteen(rounds, state, window, body)
+                by_fours(
+                    rounds,
+                    state,
+                    #[inline(always)]
+                    |round, state| {
+                        // The head is there already; saying so spares the compiler from tracking it.
+                        window.head = round * (WINDOW / 16) % WINDOW;
+                        body(round, state, window)
+                    },
+                )
             }
 
             #[inline(never)]
@@ -94,21 +106,34 @@ macro_rules! impl_word {
 impl_word!(Lanes, u32);
 impl_word!(WideLanes, u64);
 
-/// Unrolling by 16 fixes every index into the window, yet keeps the code within the op cache.
 #[inline(always)]
-fn rounds_by_sixteen<W, T, const WINDOW: usize>(
-    rounds: Range<usize>,
-    mut state: T,
-    window: &mut Window<W, WINDOW>,
-    body: impl Fn(usize, T, &mut Window<W, WINDOW>) -> T,
-) -> T {
-    for group in rounds.start / 16..rounds.end / 16 {
-        // It has come full circle; saying so lets the compiler know it.
-        window.head = 0;
-        macro_rules! unroll {
-            ($($round:literal)*) => { $(state = body(16 * group + $round, state, window);)* };
-        }
-        unroll!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+fn logic<S: Simd, V: SimdInt<S>>(function: Logic, a: V, b: V, c: V) -> V {
+    #[cfg(target_arch = "x86_64")]
+    if function == Logic::Majority
+        && let Some(majority) = avx512::majority(a, b, c)
+    {
+        return majority;
+    }
+    function.apply(a, b, c)
+}
+
+#[inline(always)]
+fn rotate_right_by<S: Simd>(words: S::u32s, bits: u32) -> S::u32s {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(rotated) = avx512::rotate_right::<S>(words, bits) {
+        return rotated;
+    }
+    (words >> bits) | (words << (32 - bits))
+}
+
+/// Unrolled further, LLVM runs one vector's rounds after the other's and the code outgrows the op cache.
+#[inline(always)]
+fn by_fours<T>(rounds: Range<usize>, mut state: T, mut body: impl FnMut(usize, T) -> T) -> T {
+    for group in rounds.start / 4..rounds.end / 4 {
+        state = body(4 * group, state);
+        state = body(4 * group + 1, state);
+        state = body(4 * group + 2, state);
+        state = body(4 * group + 3, state);
     }
     state
 }
@@ -123,7 +148,22 @@ impl<S: Simd> Word32 for Lanes<S> {
 
     #[inline(always)]
     fn rotate_right_by(self, round: usize, bits: impl Fn(usize) -> u32) -> Self {
-        self.rotate_right(bits(round))
+        each_vector!(self, |v| rotate_right_by::<S>(self.0[v], bits(round)))
+    }
+
+    #[inline(always)]
+    fn steps(
+        first: usize,
+        state: [Self; 10],
+        words: impl Fn(usize) -> [Self; 2],
+        body: impl Fn(usize, [Self; 10], [Self; 2]) -> [Self; 10],
+    ) -> [Self; 10] {
+        by_fours(
+            first..first + 16,
+            state,
+            #[inline(always)]
+            |step, state| body(step, state, words(step)),
+        )
     }
 
     /// Wide vectors have half the lanes, so `function` runs on the even lanes and on the odd ones.
@@ -165,6 +205,29 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn splat(simd: S, value: u32) -> Self {
         Self([S::u32s::splat(simd, value); VECTORS])
+    }
+
+    /// 0, 1, 2 and so on.
+    #[inline(always)]
+    pub fn counting(simd: S) -> Self {
+        let mut lanes = Self::splat(simd, 0);
+        for lane in 0..Self::LEN {
+            lanes.set_lane(lane, lane as u32);
+        }
+        lanes
+    }
+
+    #[inline(always)]
+    pub fn any_at_most_or_among(self, limit: u32, values: &[u32]) -> bool {
+        let mut any = false;
+        for vector in self.0 {
+            let mut mask = vector.simd_le(limit);
+            for &value in values {
+                mask |= vector.simd_eq(value);
+            }
+            any |= mask.any_true();
+        }
+        any
     }
 
     #[inline(always)]
