@@ -68,7 +68,7 @@ fn toolkit() -> Result<PathBuf> {
     Ok(setup::target_dir()?.join(format!("tools/cuda-{NVCC_VERSION}")))
 }
 
-fn find_nvcc(sh: &Shell) -> Result<Option<PathBuf>> {
+pub fn find_nvcc(sh: &Shell) -> Result<Option<PathBuf>> {
     let places =
         [env::var_os("NVCC").map(PathBuf::from), Some(toolkit()?.join("bin/nvcc")), setup::on_path("nvcc")];
     let fits =

@@ -99,7 +99,8 @@ fn docs(sh: &Shell) -> Result<()> {
 fn native(sh: &Shell) -> Result<()> {
     setup::rust_target(sh, WASM)?;
     setup::browser_and_software_gpu(sh)?;
-    Ok(cmd!(sh, "cargo test --release --locked --workspace --no-fail-fast").run()?)
+    let assembler = ptx::find_nvcc(sh)?.map(|nvcc| ("PTXAS", nvcc.with_file_name("ptxas")));
+    Ok(cmd!(sh, "cargo test --release --locked --workspace --no-fail-fast").envs(assembler).run()?)
 }
 
 fn examples(sh: &Shell) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The hash as a list of operations, for the GPU crates to print as PTX and WGSL.
 //!
-//! `record` runs the [pipeline](super::pipeline) on a word type that notes each operation, folding
+//! `record` runs the `pipeline` module on a word type that notes each operation, folding
 //! constants as it goes. `lower` drops what the outputs do not need, leaves to the host all that no
 //! nonce changes, and shares the additions out between the GPU's pipes.
 
