@@ -13,16 +13,36 @@ use super::{Events, HitState, TUBE_COUNT, TubeId};
 
 /// Arrays have a place for every `u16`, so that no index needs checking. Few of their pages are touched.
 const PLACES: usize = 1 << 16;
-/// A count of fired neighbours that starts here reaches [`AMBIGUOUS`] at the third.
-const NO_NEIGHBOURS: u8 = AMBIGUOUS - 3;
-const AMBIGUOUS: u8 = 0x80;
+
+/// Two fired neighbours: the higher id in the upper half, the lower id in the lower half.
+/// The whole detector has under 2^16 of them.
+type Edge = u32;
+
+/// In the lower half, a lower tube of the same tracklet or cluster, or the tube itself. In the upper
+/// half, a count of fired neighbours that starts so as to reach [`AMBIGUOUS`] at the third.
+type Cell = u32;
+const AMBIGUOUS: Cell = 1 << 31;
+const ONE_NEIGHBOUR: Cell = 1 << 16;
+const NO_NEIGHBOURS: Cell = AMBIGUOUS - 3 * ONE_NEIGHBOUR;
+
+/// The id in the lower half of a word, as an index.
+#[inline(always)]
+fn low(word: u32) -> usize {
+    usize::from(word as u16)
+}
+
+#[inline(always)]
+fn high(edge: Edge) -> usize {
+    (edge >> 16) as usize
+}
 
 /// The neighbours of a tube that have lower ids, as two 64-bit windows on the bitmap of fired tubes:
 /// usually one on the layer below, and one on the tube's own. Each edge is so found once.
 #[derive(Clone, Copy, Default)]
 struct LowerNeighbours {
     masks: [u64; 2],
-    first_bytes: [u16; 2],
+    /// The edge to each window's first bit, which starts a byte.
+    firsts: [Edge; 2],
 }
 
 static LOWER_NEIGHBOURS: LazyLock<Vec<LowerNeighbours>> =
@@ -33,9 +53,9 @@ impl LowerNeighbours {
         let mut lower: Vec<_> =
             tube.neighbours().iter().filter(|&&near| near < tube).map(|near| near.get()).collect();
         let mut windows = Self::default();
-        for (mask, first_byte) in windows.masks.iter_mut().zip(&mut windows.first_bytes) {
-            *first_byte = lower.iter().min().map_or(0, |lowest| lowest / 8);
-            let first = 8 * *first_byte;
+        for (mask, edge) in windows.masks.iter_mut().zip(&mut windows.firsts) {
+            let first = lower.iter().min().map_or(0, |lowest| lowest / 8 * 8);
+            *edge = u32::from(tube.get()) << 16 | u32::from(first);
             *mask = lower.extract_if(.., |&mut id| id < first + 64).map(|id| 1 << (id - first)).sum();
         }
         assert!(lower.is_empty(), "two windows hold the lower neighbours of tube {tube}");
@@ -43,26 +63,17 @@ impl LowerNeighbours {
     }
 }
 
-/// Two fired neighbours: the higher id, then the lower. The whole detector has under 2^16 of them.
-type Edge = [u16; 2];
-
 /// One allocation, so that one register reaches every array.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 struct Scratch {
     /// A bit for each tube id, and room to load a window at any byte.
-    fired: [u8; PLACES + size_of::<u64>()],
-    /// By tube id: a lower tube of the same tracklet or cluster, or the tube itself.
-    parents: [u16; PLACES],
-    /// By tube id: counted from [`NO_NEIGHBOURS`].
-    degrees: [u8; PLACES],
+    fired: [u8; PLACES / 8 + size_of::<u64>()],
     /// By tube id.
+    cells: [Cell; PLACES],
     hit_of: [u16; PLACES],
     edges: [Edge; PLACES],
     merges: [Edge; PLACES],
 }
-
-// SAFETY: every field is an array of integers.
-unsafe impl Zeroable for Scratch {}
 
 /// Holds the scratch space of one thread. Keep it between batches.
 pub struct Solver {
@@ -97,8 +108,9 @@ impl Scratch {
         for (index, tubes) in events.iter().enumerate() {
             self.mark(tubes);
             let edges = self.list_edges(tubes, lower_neighbours);
-            for &id in self.edges[..edges].as_flattened() {
-                self.degrees[usize::from(id)] += 1;
+            for &edge in &self.edges[..edges] {
+                self.cells[high(edge)] += ONE_NEIGHBOUR;
+                self.cells[low(edge)] += ONE_NEIGHBOUR;
             }
             let unequal = self.hand_labels_up(edges);
             let touches = self.merge(unequal);
@@ -111,8 +123,8 @@ impl Scratch {
         self.fired[..=TUBE_COUNT / 8].fill(0);
         for (hit, tube) in tubes.iter().enumerate() {
             let id = usize::from(tube.get());
-            self.fired[id / 8] |= 1 << (id % 8);
-            (self.parents[id], self.degrees[id], self.hit_of[id]) = (tube.get(), NO_NEIGHBOURS, hit as u16);
+            self.fired[id / 8] |= (1_u32 << (id % 8)) as u8;
+            (self.cells[id], self.hit_of[id]) = (NO_NEIGHBOURS | id as u32, hit as u16);
         }
     }
 
@@ -121,20 +133,19 @@ impl Scratch {
     fn list_edges(&mut self, tubes: &[TubeId], lower_neighbours: &[LowerNeighbours; TUBE_COUNT]) -> usize {
         let mut count = 0;
         for tube in tubes {
-            let LowerNeighbours { masks, first_bytes } = &lower_neighbours[tube.index()];
+            let LowerNeighbours { masks, firsts } = lower_neighbours[tube.index()];
             let [mut below, mut beside] = [0, 1].map(|window| {
-                let bytes = self.fired[first_bytes[window].into()..].first_chunk().expect("there is room");
+                let bytes = self.fired[low(firsts[window]) / 8..].first_chunk().expect("there is room");
                 u64::from_le_bytes(*bytes) & masks[window]
             });
-            let mut take = |bits: &mut u64, first_byte: u16| {
-                let lowest = 8 * u32::from(first_byte) + bits.trailing_zeros();
-                push_if(*bits != 0, [tube.get(), lowest as u16], &mut self.edges, &mut count);
+            let mut take = |bits: &mut u64, first: Edge| {
+                push_if(*bits != 0, first + bits.trailing_zeros(), &mut self.edges, &mut count);
                 *bits &= bits.wrapping_sub(1);
             };
             loop {
-                take(&mut below, first_bytes[0]);
-                take(&mut below, first_bytes[0]);
-                take(&mut beside, first_bytes[1]);
+                take(&mut below, firsts[0]);
+                take(&mut below, firsts[0]);
+                take(&mut beside, firsts[1]);
                 if below | beside == 0 {
                     break;
                 }
@@ -143,55 +154,53 @@ impl Scratch {
         count
     }
 
-    #[inline(always)]
-    fn alike(&self, [high, low]: Edge) -> bool {
-        (self.degrees[usize::from(high)] ^ self.degrees[usize::from(low)]) & AMBIGUOUS == 0
-    }
-
-    /// Gives each tube the label of its first neighbour of the same kind. That settles most edges;
-    /// those whose labels still differ stay in the list, and are counted.
+    /// Gives each tube the cell of its first neighbour of the same kind. That settles most edges;
+    /// those whose cells still differ stay in the list, and are counted.
     #[inline(always)]
     fn hand_labels_up(&mut self, edges: usize) -> usize {
         let mut unequal = 0;
         for edge in 0..edges {
-            let edge @ [high, low] = self.edges[edge % PLACES];
-            let (own, offered) = (self.parents[usize::from(high)], self.parents[usize::from(low)]);
-            let label =
-                select_unpredictable(self.alike(edge), select_unpredictable(own == high, offered, own), own);
-            self.parents[usize::from(high)] = label;
-            push_if(label != offered, edge, &mut self.edges, &mut unequal);
+            let edge = self.edges[edge % PLACES];
+            let (own, offered) = (self.cells[high(edge)], self.cells[low(edge)]);
+            // Zero if the tube is still its own label, and of the neighbour's kind.
+            let objection = ((own ^ offered) & AMBIGUOUS) | (low(own) ^ high(edge)) as u32;
+            let cell = select_unpredictable(objection == 0, offered, own);
+            self.cells[high(edge)] = cell;
+            push_if(cell != offered, edge, &mut self.edges, &mut unequal);
         }
         unequal
     }
 
     /// Unites the labels across the edges between tubes of one kind. The edges where a tracklet
-    /// touches a cluster stay in the list, and are counted.
+    /// touches a cluster stay in the list, with the plain tube in the upper half, and are counted.
     #[inline(always)]
     fn merge(&mut self, unequal: usize) -> usize {
         let (mut merges, mut touches) = (0, 0);
         for edge in 0..unequal {
             let edge = self.edges[edge % PLACES];
-            let alike = self.alike(edge);
+            let (upper, lower) = (self.cells[high(edge)], self.cells[low(edge)]);
+            let alike = (upper ^ lower) & AMBIGUOUS == 0;
             push_if(alike, edge, &mut self.merges, &mut merges);
-            push_if(!alike, edge, &mut self.edges, &mut touches);
+            push_if(!alike, edge.rotate_left(16 * (upper / AMBIGUOUS)), &mut self.edges, &mut touches);
         }
         for edge in 0..merges {
-            let [high, low] = self.merges[edge % PLACES];
-            let (a, b) = (self.root(high), self.root(low));
-            self.parents[usize::from(a.max(b))] = a.min(b);
+            let edge = self.merges[edge % PLACES];
+            let (a, b) = (self.root(high(edge)), self.root(low(edge)));
+            let (kept, joined) = select_unpredictable(low(a) < low(b), (a, b), (b, a));
+            self.cells[low(joined)] = kept;
         }
         touches
     }
 
     #[inline(always)]
-    fn root(&mut self, mut id: u16) -> u16 {
+    fn root(&mut self, mut id: usize) -> Cell {
         loop {
-            let above = self.parents[usize::from(self.parents[usize::from(id)])];
-            self.parents[usize::from(id)] = above;
-            if self.parents[usize::from(above)] == above {
+            let above = self.cells[low(self.cells[id])];
+            self.cells[id] = above;
+            if self.cells[low(above)] == above {
                 return above;
             }
-            id = above;
+            id = low(above);
         }
     }
 
@@ -200,16 +209,14 @@ impl Scratch {
         // Tubes ascend, so each one's parent already points at the root.
         for (tube, state) in tubes.iter().zip(&mut *states) {
             let id = usize::from(tube.get());
-            let label = self.parents[usize::from(self.parents[id])];
-            self.parents[id] = label;
-            *state = HitState(u32::from(label) | (u32::from(self.degrees[id] & AMBIGUOUS) << 8));
+            let root = self.cells[low(self.cells[id])];
+            self.cells[id] = root;
+            *state = HitState(low(root) as u32 | (root / AMBIGUOUS * HitState::AMBIGUOUS));
         }
-        for &[high, low] in &self.edges[..touches] {
-            let low_is_plain = self.degrees[usize::from(low)] < AMBIGUOUS;
-            let plain = select_unpredictable(low_is_plain, low, high);
-            let state = &mut states[usize::from(self.hit_of[usize::from(plain)])];
-            let clusters = [(state.0 >> 16) as u16, self.parents[usize::from(plain ^ high ^ low)]];
-            *state = HitState::in_tracklet(self.parents[usize::from(plain)], clusters);
+        for &edge in &self.edges[..touches] {
+            let state = &mut states[usize::from(self.hit_of[high(edge)])];
+            let clusters = [(state.0 >> 16) as u16, self.cells[low(edge)] as u16];
+            *state = HitState::in_tracklet(self.cells[high(edge)] as u16, clusters);
         }
     }
 }
