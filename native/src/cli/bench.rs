@@ -49,7 +49,7 @@ pub struct Args {
     /// Sample briefly, with no size sweep and no tuning
     #[arg(long)]
     quick: bool,
-    /// The longest that a row is sampled [default: 0.8]
+    /// The longest that a row is sampled [default: 0.45]
     #[arg(long, value_name = "S", value_parser = |text: &str| number_up_to(text, 3600.0))]
     seconds: Option<f64>,
     /// Stop sampling when a rate is known to this many percent [default: 0.5]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use warpmark_shared::{
-    backend::{Backend, Device, DeviceKind, KernelKind, Platform},
+    backend::{Absent, Backend, Device, DeviceKind, KernelKind, Platform},
     table::{Cell, Table, markdown_text, printable},
 };
 
@@ -29,27 +29,37 @@ pub fn run(global: &Global) -> Outcome {
         listed.iter().enumerate().map(|(place, &(index, device))| Entry { index, device, twin: twin(place) });
     let entries: Vec<_> = entries.filter(|entry| global.device.admits(entry.device, entry.index)).collect();
     let named = global.device.named_platform();
-    let absent = || survey.absent().filter(|&(platform, _)| named.is_none_or(|named| named == platform));
+    let absent: Vec<_> =
+        survey.absent().filter(|&(platform, _)| named.is_none_or(|named| named == platform)).collect();
+    let text = match global.format.unwrap_or(Format::Table) {
+        Format::Json => as_json(&entries, &absent),
+        format => as_table(&entries, &absent, format),
+    };
+    output::print(|out| out.write_all(text.as_bytes()))
+}
 
-    let format = global.format.unwrap_or(Format::Table);
-    if format == Format::Json {
-        let absent = absent()
-            .map(|(platform, why)| json!({"platform": platform, "reason": why.reason, "remedy": why.remedy}));
-        let devices: Vec<_> = entries.iter().map(Entry::json).collect();
-        let listing = json!({"devices": devices, "absent": absent.collect::<Vec<_>>()});
-        return output::print(|out| writeln!(out, "{listing}"));
-    }
+fn as_json(entries: &[Entry<'_>], absent: &[(Platform, &Absent)]) -> String {
+    let gap = |(platform, why): &(_, &Absent)| json!({"platform": platform, "reason": why.reason, "remedy": why.remedy});
+    let (devices, absent): (Vec<_>, Vec<_>) =
+        (entries.iter().map(Entry::json).collect(), absent.iter().map(gap).collect());
+    json!({"devices": devices, "absent": absent}).to_string() + "\n"
+}
+
+fn as_table(entries: &[Entry<'_>], absent: &[(Platform, &Absent)], format: Format) -> String {
     // On a terminal, long texts go below the table.
     let columns = ["-p", "platform", "-d", "device", "kind", "memory", "driver", "notes"];
     let in_table = format == Format::Csv;
     let mut table = Table::new(columns[..columns.len() - usize::from(!in_table)].iter().copied());
-    let mut notes = Vec::new();
-    for entry in &entries {
+    let (mut rows, mut notes) = (Vec::<(_, Vec<_>)>::new(), Vec::new());
+    for entry in entries {
         let (Device { platform, .. }, details) = (entry.device, entry.details());
-        table.row(entry.cells().into_iter().chain(in_table.then(|| details.join("; ").into())));
+        rows.push((
+            platform_index(*platform),
+            entry.cells().into_iter().chain(in_table.then(|| details.join("; ").into())).collect(),
+        ));
         notes.extend(details.iter().map(|detail| format!("{platform} {}: {detail}", entry.index)));
     }
-    for (platform, why) in absent() {
+    for &(platform, why) in absent {
         let cells = [
             platform_index(platform).into(),
             platform.name().into(),
@@ -59,15 +69,20 @@ pub fn run(global: &Global) -> Outcome {
             "".into(),
             "".into(),
         ];
-        table.row(cells.into_iter().chain(in_table.then(|| why.to_string().into())));
+        rows.push((
+            platform_index(platform),
+            cells.into_iter().chain(in_table.then(|| why.to_string().into())).collect(),
+        ));
         notes.push(format!("{platform} is absent: {why}"));
     }
+    rows.sort_by_key(|row| row.0);
+    rows.into_iter().for_each(|row| table.row(row.1));
     let notes = notes.iter().map(|note| match format {
         Format::Markdown => format!("\n- {}", markdown_text(note)),
         _ => format!("\n{}", printable(note)),
     });
     let notes = if in_table || notes.len() == 0 { String::new() } else { notes.collect::<String>() + "\n" };
-    output::print(|out| write!(out, "{}{notes}", format.render(&table).unwrap_or_default()))
+    format.render(&table).unwrap_or_default() + &notes
 }
 
 struct Entry<'a> {

@@ -148,16 +148,22 @@ pub fn no_gpu() -> Failure {
     Failure::Device("no GPU is usable here; `warpmark devices` says why".into())
 }
 
-/// Real GPUs before others; then by measured speed if all have one, else by memory, else the first.
+/// Real GPUs before others; then by measured speed if all have one, else by size, else the first.
 fn fastest(mut backends: Backends, kind: KernelKind) -> Option<Rc<dyn Backend>> {
     drop_software_beside_gpus(&mut backends);
     if backends.len() < 2 {
         return backends.pop();
     }
     let speeds: Option<Vec<_>> = backends.iter().map(|backend| cache::speed(&**backend, kind)).collect();
-    let sizes = || backends.iter().map(|backend| backend.device().memory_bytes.unwrap_or(0) as f64).collect();
+    let sizes = || backends.iter().map(|backend| size(backend.device())).collect();
     let ranked = speeds.unwrap_or_else(sizes).into_iter().zip(backends).rev();
     ranked.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, backend)| backend)
+}
+
+/// It compares only devices of one platform.
+fn size(device: &Device) -> f64 {
+    let cycles = device.limits.get("multiprocessors").zip(device.limits.get("clock_khz"));
+    cycles.map(|(units, clock)| units * clock).or(device.memory_bytes).unwrap_or(0) as f64
 }
 
 pub fn drop_software_beside_gpus(backends: &mut Backends) {

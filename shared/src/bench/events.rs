@@ -14,8 +14,8 @@ use crate::{
 
 /// Too many events for a branch predictor to learn.
 const SIMULATED_EVENTS: usize = 4096;
-/// The cost of the longest job: enough batches to keep a pipeline full, and more than a cache holds.
-const MAX_JOB: u64 = 1 << 26;
+/// The cost of the longest job: twelve of the largest batches, or what a tab's memory allows.
+const MAX_JOB: u64 = Automaton::MAX_BATCH * if cfg!(target_arch = "wasm32") { 4 } else { 12 };
 /// Rounds start at this many different events.
 const STARTS: usize = 1 << 10;
 /// How many events of a batch are compared while the clock runs.
@@ -91,7 +91,7 @@ impl Load for EventPool {
 
     fn max_units(&self) -> u64 {
         // Nearly empty events still take memory.
-        (MAX_JOB as f64 / self.unit_cost().max(16.0)) as u64
+        (MAX_JOB as f64 / self.unit_cost().max(48.0)) as u64
     }
 
     fn prepare(&mut self, units: u64) {

@@ -31,6 +31,11 @@ pub trait Load {
     /// The largest job that [`Self::prepare`] accepts.
     fn max_units(&self) -> u64;
 
+    /// A job that even a software adapter finishes in a moment.
+    fn first_units(&self) -> u64 {
+        (Self::Work::FIRST_BATCH as f64 / self.unit_cost()).ceil() as u64
+    }
+
     fn prepare(&mut self, _units: u64) {}
 
     fn input(&self, round: u32, units: u64) -> Batch<'_, Self>;

@@ -7,12 +7,13 @@ use web_time::Instant;
 use super::{
     Host, Settings, Setup,
     load::Load,
-    probe::{Probe, Stop},
+    probe::{Probe, Stop, proceed},
+    ready::Ready,
     stats::{self, Estimate, MIN_SAMPLES},
     warnings,
 };
 use crate::{
-    backend::{Backend, Device, DeviceError},
+    backend::{Backend, Device, DeviceError, Workload},
     report::{Interval, Row, Scope, Skipped, SweepPoint, Times, Update},
 };
 
@@ -25,6 +26,7 @@ const MIN_ENERGY_SECONDS: f64 = 0.4;
 pub async fn run<L: Load>(
     backend: &dyn Backend,
     setup: &Setup,
+    tuned: Option<Ready<L::Work>>,
     load: &mut L,
     settings: &Settings,
     host: &mut dyn Host,
@@ -34,7 +36,7 @@ pub async fn run<L: Load>(
     let mut blank = Row::new(L::TASK, Scope::Resident, device, load.identity());
     blank.loaded = setup.build.source.is_some();
     // Rows wait until both are done: one wrong result discredits all rates of the kernel.
-    match rows(backend, setup, load, settings, host, &mut blank).await {
+    match rows(backend, setup, tuned, load, settings, host, &mut blank).await {
         Ok(rows) => rows.into_iter().for_each(|row| host.update(Update::Row(row.into()))),
         Err(stop) => stopped(stop, blank, host)?,
     }
@@ -64,6 +66,7 @@ pub fn stopped(stop: Stop, blank: Row, host: &mut dyn Host) -> ControlFlow<()> {
 async fn rows<L: Load>(
     backend: &dyn Backend,
     setup: &Setup,
+    tuned: Option<Ready<L::Work>>,
     load: &mut L,
     settings: &Settings,
     host: &mut dyn Host,
@@ -72,14 +75,23 @@ async fn rows<L: Load>(
     let subject = format!("{} on {}", L::TASK.title(), blank.label());
     let doing = |step| Update::Doing(format!("{subject}: {step}"));
     host.update(doing("compiling"));
-    let mut probe = Probe::start(backend, setup, load, host).await?;
-    probe.host.built(probe.runner.kernel().built());
-    blank.flags = probe.runner.kernel().built().flags.clone();
+    proceed(host).await?;
+    let mut ready = match tuned.filter(|ready| ready.is(backend, &setup.build)) {
+        Some(ready) => ready,
+        None => Ready::new(backend, setup.build.clone(), load).await?,
+    };
+    let batch = setup.batch.unwrap_or(L::Work::STREAM_BATCH);
+    ready.runner.limit_batches(batch);
+    let mut probe = Probe::new(ready, load, host);
+    probe.host.built(probe.ready.runner.kernel().built());
+    blank.flags = probe.ready.runner.kernel().built().flags.clone();
 
     let mut rows = [Scope::Resident, Scope::EndToEnd].map(|scope| Row { scope, ..blank.clone() });
     for row in &mut rows {
         probe.host.update(doing(row.scope.name()));
-        fill(row, &mut probe, backend.device(), settings).await?;
+        let units = probe.calibrate(row.scope).await?;
+        let units = if row.scope == Scope::EndToEnd { probe.fill_pipeline(units, batch) } else { units };
+        fill(row, units, &mut probe, backend.device(), settings).await?;
     }
     probe.host.update(doing("job sizes"));
     let largest = if settings.sweep { rows[1].samples[0].units } else { 1 };
@@ -89,17 +101,19 @@ async fn rows<L: Load>(
 
 async fn fill<L: Load>(
     row: &mut Row,
+    units: u64,
     probe: &mut Probe<'_, L>,
     device: &Device,
     settings: &Settings,
 ) -> Result<(), Stop> {
-    let units = probe.calibrate(row.scope).await?;
     let (mut phases, mut throttling) = (Vec::new(), None);
     let before = probe.host.reading(device);
     let clock = Instant::now();
-    while !stats::enough(&row.samples, clock.elapsed().as_secs_f64(), settings) {
+    let least = if before.joules.is_some() { MIN_ENERGY_SECONDS.min(settings.seconds) } else { 0.0 };
+    let is_done = |samples: &[_], elapsed| elapsed >= least && stats::enough(samples, elapsed, settings);
+    while !is_done(&row.samples, clock.elapsed().as_secs_f64()) {
         row.samples.push(probe.sample(row.scope, units).await?);
-        phases.push(probe.times);
+        phases.push(probe.ready.times);
         throttling = throttling.or_else(|| probe.host.throttling(device));
     }
     let elapsed = clock.elapsed().as_secs_f64();

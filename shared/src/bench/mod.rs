@@ -8,6 +8,7 @@ mod load;
 mod measure;
 mod nonces;
 mod probe;
+mod ready;
 mod self_test;
 mod stats;
 mod tune;
@@ -18,13 +19,16 @@ use std::{future::ready, ops::ControlFlow, pin::Pin};
 pub use events::EventPool;
 use load::Load;
 pub use probe::Stop;
+use ready::Ready;
 pub use self_test::self_test;
 use serde::{Deserialize, Serialize};
 pub use tune::Tuning;
 
 use crate::{
     backend::{Backend, Build, Device},
+    lbry::Search,
     report::{Row, Scope, Task, Update},
+    stt::Automaton,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,7 +44,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seconds: 0.8, noise: 0.005, sweep: true }
+        Self { seconds: 0.45, noise: 0.005, sweep: true }
     }
 }
 
@@ -103,12 +107,14 @@ pub struct Setup {
 pub struct Bench {
     settings: Settings,
     events: Option<EventPool>,
+    tuned_search: Option<Ready<Search>>,
+    tuned_automaton: Option<Ready<Automaton>>,
 }
 
 impl Bench {
     /// Without `events`, the automaton runs on simulated ones.
     pub fn new(settings: Settings, events: Option<EventPool>) -> Self {
-        Self { settings, events }
+        Self { settings, events, tuned_search: None, tuned_automaton: None }
     }
 
     /// Gives `host` a resident and an end-to-end row, or an unverified row after a wrong result, or the
@@ -122,8 +128,14 @@ impl Bench {
     ) -> ControlFlow<()> {
         let settings = self.settings;
         match task {
-            Task::Lbry => measure::run(backend, setup, &mut nonces::Nonces, &settings, host).await,
-            Task::Stt => measure::run(backend, setup, self.events(), &settings, host).await,
+            Task::Lbry => {
+                measure::run(backend, setup, self.tuned_search.take(), &mut nonces::Nonces, &settings, host)
+                    .await
+            }
+            Task::Stt => {
+                measure::run(backend, setup, self.tuned_automaton.take(), self.events(), &settings, host)
+                    .await
+            }
         }
     }
 
@@ -135,8 +147,16 @@ impl Bench {
         host: &mut dyn Host,
     ) -> Result<Tuning, Stop> {
         match task {
-            Task::Lbry => tune::run(backend, &mut nonces::Nonces, host).await,
-            Task::Stt => tune::run(backend, self.events(), host).await,
+            Task::Lbry => {
+                let (tuning, ready) = tune::run(backend, &mut nonces::Nonces, host).await?;
+                self.tuned_search = Some(ready);
+                Ok(tuning)
+            }
+            Task::Stt => {
+                let (tuning, ready) = tune::run(backend, self.events(), host).await?;
+                self.tuned_automaton = Some(ready);
+                Ok(tuning)
+            }
         }
     }
 

@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use web_time::Instant;
 
 use super::{
-    Host, Setup,
+    Host,
     load::{Extent, Load},
+    ready::Ready,
 };
 use crate::{
-    backend::{Backend, DeviceError, Phases, Runner, Workload},
+    backend::{DeviceError, Phases, Workload},
     report::{Sample, Scope, Times},
 };
 
@@ -17,6 +18,8 @@ use crate::{
 const SAMPLE_SECONDS: f64 = 0.03;
 /// Where every answer comes late, as in Firefox, samples grow up to this long to hide the delay.
 const MAX_SAMPLE_SECONDS: f64 = 0.5;
+/// A job of fewer batches measures how a pipeline fills and drains.
+const MIN_BATCHES: u64 = 12;
 const MAX_GROWTH: f64 = 8.0;
 const MAX_REPEATS: u64 = 1 << 10;
 
@@ -34,10 +37,8 @@ impl From<DeviceError> for Stop {
 }
 
 pub struct Probe<'a, L: Load> {
-    pub runner: Runner<L::Work>,
+    pub ready: Ready<L::Work>,
     pub host: &'a mut dyn Host,
-    /// Its phases are those of the latest resident run.
-    pub times: Times,
     load: &'a mut L,
     round: u32,
     /// The cost of the largest resident batch, lowered if the device runs out of memory.
@@ -45,28 +46,8 @@ pub struct Probe<'a, L: Load> {
 }
 
 impl<'a, L: Load> Probe<'a, L> {
-    /// Builds the kernel, and compares all of its first small batch with the reference.
-    pub async fn start(
-        backend: &dyn Backend,
-        setup: &Setup,
-        load: &'a mut L,
-        host: &'a mut dyn Host,
-    ) -> Result<Self, Stop> {
-        proceed(host).await?;
-        let clock = Instant::now();
-        let mut runner = Runner::<L::Work>::build(backend, &setup.build).await?;
-        let compile = clock.elapsed().as_secs_f64();
-        runner.limit_batches(setup.batch.unwrap_or(L::Work::STREAM_BATCH));
-
-        let units = Self::first_units(load);
-        load.prepare(units);
-        let input = load.input(0, units);
-        let clock = Instant::now();
-        let (_, output) = runner.kernel().measure(input, 1).await?;
-        let times = Times { compile, first_run: clock.elapsed().as_secs_f64(), ..Times::default() };
-        let checked = L::Work::spot_check(input, output).and_then(|()| L::Work::verify(input, output));
-        checked.map_err(DeviceError::WrongResult)?;
-        Ok(Self { runner, host, times, load, round: 0, max_batch: L::Work::MAX_BATCH })
+    pub fn new(ready: Ready<L::Work>, load: &'a mut L, host: &'a mut dyn Host) -> Self {
+        Self { ready, host, load, round: 0, max_batch: L::Work::MAX_BATCH }
     }
 
     /// Warms the device up on growing jobs, and returns the size that makes a good sample.
@@ -81,7 +62,7 @@ impl<'a, L: Load> Probe<'a, L> {
             delay = delay.min(self.run(scope, 1, Extent::Whole).await?.seconds);
         }
         let wanted = (5.0 * delay).clamp(wanted, MAX_SAMPLE_SECONDS);
-        let mut units = Self::first_units(self.load);
+        let mut units = self.load.first_units();
         let mut long_runs = 0;
         // One long run may be a hiccup, or a buffer that had to grow.
         while long_runs < 2 {
@@ -91,6 +72,16 @@ impl<'a, L: Load> Probe<'a, L> {
             units = ((units as f64 * growth) as u64).clamp(1, limit);
         }
         Ok(units)
+    }
+
+    /// Lengthens a calibrated end-to-end job, within reason, to many batches that each cost `batch`.
+    pub fn fill_pipeline(&self, units: u64, batch: u64) -> u64 {
+        let wanted = if self.ready.copies() {
+            ((MIN_BATCHES * batch) as f64 / self.load.unit_cost()) as u64
+        } else {
+            0
+        };
+        wanted.clamp(units, 3 * units).min(self.load.max_units())
     }
 
     /// A run that the checks did not slow.
@@ -127,7 +118,7 @@ impl<'a, L: Load> Probe<'a, L> {
             let round = self.next_round(batch_units);
             let (batch, _) = L::Work::split(self.load.input(round, batch_units), self.max_batch);
             let clock = Instant::now();
-            let (phases, output) = match self.runner.kernel().measure(batch, repeats as u32).await {
+            let (phases, output) = match self.ready.runner.kernel().measure(batch, repeats as u32).await {
                 Err(DeviceError::OutOfMemory(_)) if L::Work::cost(batch) > L::Work::FIRST_BATCH => {
                     self.max_batch = L::Work::cost(batch) / 2;
                     continue;
@@ -142,13 +133,13 @@ impl<'a, L: Load> Probe<'a, L> {
             // A timer that stands still must not make batches grow until a watchdog fires.
             let stalled = kernel.is_zero() && wall.as_secs_f64() > SAMPLE_SECONDS;
             let seconds = if stalled { wall } else { kernel }.as_secs_f64();
-            self.times = Times {
+            self.ready.times = Times {
                 upload: upload.as_secs_f64(),
                 kernel: seconds / repeats as f64,
                 download: download.as_secs_f64(),
                 batch: L::units(batch),
                 gpu_timer: gpu_timer && !stalled,
-                ..self.times
+                ..self.ready.times
             };
             return Ok((L::units(batch) * repeats, seconds));
         }
@@ -168,7 +159,7 @@ impl<'a, L: Load> Probe<'a, L> {
             done += L::units(batch);
             if checked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        self.runner.stream(input, each).await?;
+        self.ready.runner.stream(input, each).await?;
         checked.map(|()| seconds).map_err(DeviceError::WrongResult)
     }
 
@@ -178,15 +169,11 @@ impl<'a, L: Load> Probe<'a, L> {
         self.round
     }
 
-    fn first_units(load: &L) -> u64 {
-        (L::Work::FIRST_BATCH as f64 / load.unit_cost()).ceil() as u64
-    }
-
     fn batch_units(&self) -> u64 {
         ((self.max_batch as f64 / self.load.unit_cost()) as u64).clamp(1, self.load.max_units())
     }
 }
 
-async fn proceed(host: &mut dyn Host) -> Result<(), Stop> {
+pub async fn proceed(host: &mut dyn Host) -> Result<(), Stop> {
     host.proceed().await.continue_value().ok_or(Stop::Cancelled)
 }

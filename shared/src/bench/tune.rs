@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     Host, Setup,
     load::Load,
-    probe::{Probe, Stop},
+    probe::{Probe, Stop, proceed},
+    ready::Ready,
     stats::Estimate,
 };
 use crate::{
-    backend::{Backend, DeviceError, DeviceKind, Flags, KernelKind, Workload},
+    backend::{Backend, DeviceError, Flags, Workload},
     report::{Scope, Update},
 };
 
@@ -24,7 +25,7 @@ pub struct Tuning {
     pub flags: Flags,
     /// The cost of the largest streamed batch.
     pub batch: u64,
-    /// The end-to-end rate that these gave, in cost.
+    /// The rate that a long job can expect, in cost.
     pub per_second: f64,
 }
 
@@ -34,54 +35,65 @@ impl From<Tuning> for Setup {
     }
 }
 
-pub async fn run<L: Load>(backend: &dyn Backend, load: &mut L, host: &mut dyn Host) -> Result<Tuning, Stop> {
+pub async fn run<L: Load>(
+    backend: &dyn Backend,
+    load: &mut L,
+    host: &mut dyn Host,
+) -> Result<(Tuning, Ready<L::Work>), Stop> {
     let device = backend.device();
     host.update(Update::Doing(format!("{} on {}: tuning", L::TASK.title(), device.platform)));
-    let flags = fastest_variant(backend, load, host).await?;
+    let (ready, resident) = fastest_variant(backend, load, host).await?;
     let unit_cost = load.unit_cost();
-    let setup = Setup { build: flags.clone().into(), batch: None };
-    let mut probe = Probe::start(backend, &setup, load, host).await?;
-    let units = probe.calibrate(Scope::EndToEnd).await?;
+    let mut probe = Probe::new(ready, load, host);
+    // Without copies the runner sizes batches by time, and the two rates are nearly the same.
+    let (batch, rate) = if probe.ready.copies() {
+        fastest_batch(&mut probe).await?
+    } else {
+        (L::Work::STREAM_BATCH, resident)
+    };
+    let flags = probe.ready.build.flags.clone();
+    Ok((Tuning { flags, batch, per_second: rate * unit_cost }, probe.ready))
+}
 
-    // Only batches that are copied to a GPU have a best size. The runner sizes all others by time.
-    let usual = L::Work::STREAM_BATCH;
-    let copied = device.kind == DeviceKind::Gpu && L::Work::KIND != KernelKind::Search;
-    let others = [usual / 4, usual / 2, usual * 2, usual * 4].into_iter().filter(|_| copied);
-    let mut best = (usual, rate(&mut probe, Scope::EndToEnd, units).await?);
-    for batch in others {
-        probe.runner.limit_batches(batch);
-        let rate = rate(&mut probe, Scope::EndToEnd, units).await?;
+async fn fastest_batch<L: Load>(probe: &mut Probe<'_, L>) -> Result<(u64, f64), Stop> {
+    let (usual, largest) = (L::Work::STREAM_BATCH, L::Work::MAX_BATCH);
+    let units = probe.calibrate(Scope::EndToEnd).await?;
+    let units = probe.fill_pipeline(units, largest);
+    let mut best = (usual, rate(probe, Scope::EndToEnd, units).await?);
+    for batch in [largest / 8, largest / 4, largest / 2, largest].into_iter().filter(|&batch| batch != usual)
+    {
+        probe.ready.runner.limit_batches(batch);
+        let rate = rate(probe, Scope::EndToEnd, units).await?;
         if rate > best.1 * BATCH_MARGIN {
             best = (batch, rate);
         }
     }
-    Ok(Tuning { flags, batch: best.0, per_second: best.1 * unit_cost })
+    Ok(best)
 }
 
+/// With its resident rate.
 async fn fastest_variant<L: Load>(
     backend: &dyn Backend,
     load: &mut L,
     host: &mut dyn Host,
-) -> Result<Flags, Stop> {
-    let variants = backend.variants(L::Work::KIND);
-    if let [only] = &variants[..] {
-        return Ok(only.clone());
-    }
-    let mut best = (Flags::default(), 0.0);
-    for flags in variants {
-        let setup = Setup { build: flags.into(), batch: None };
-        let mut probe = match Probe::start(backend, &setup, load, host).await {
-            // If none builds, the caller's own build of the default says why.
-            Err(Stop::Device(DeviceError::Build(_))) => continue,
-            started => started?,
+) -> Result<(Ready<L::Work>, f64), Stop> {
+    let (mut best, mut best_rate) = (Err(DeviceError::Build("it has no variant".into())), 0.0);
+    for flags in backend.variants(L::Work::KIND) {
+        proceed(host).await?;
+        let mut probe = match Ready::new(backend, flags.into(), load).await {
+            Err(error @ DeviceError::Build(_)) => {
+                best = best.or(Err(error));
+                continue;
+            }
+            built => Probe::new(built?, load, host),
         };
         let units = probe.calibrate(Scope::Resident).await?;
         let rate = rate(&mut probe, Scope::Resident, units).await?;
-        if rate > best.1 * VARIANT_MARGIN {
-            best = (setup.build.flags, rate);
+        if rate > best_rate * VARIANT_MARGIN {
+            (best, best_rate) = (Ok(probe.ready), rate);
         }
     }
-    Ok(best.0)
+    Ok((best?, best_rate))
 }
 
 async fn rate<L: Load>(probe: &mut Probe<'_, L>, scope: Scope, units: u64) -> Result<f64, Stop> {

@@ -28,14 +28,19 @@ impl<'a> Standing<'a> {
     }
 }
 
-/// As `91.2% ± 0.4%`.
+/// As `91.2% ± 0.4%`, or `12.0 ± 0.3 times the rate`.
 impl fmt::Display for Standing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_best() {
             return f.write_str("best");
         }
-        let decimals = 1 + [0.1, 0.01].into_iter().filter(|&small| self.ratio < small).count();
-        write!(f, "{:.decimals$}% ± {:.decimals$}%", self.ratio * 100.0, self.error * 100.0)
+        if self.ratio >= 2.0 {
+            return write!(f, "{:.1} ± {:.1} times the rate", self.ratio, self.error);
+        }
+        // Enough decimals for the error to show.
+        let decimals = 1 + [1e-3, 1e-4].into_iter().filter(|&small| self.error < small).count();
+        let error = (self.error * 100.0).max(0.001);
+        write!(f, "{:.decimals$}% ± {error:.decimals$}%", self.ratio * 100.0)
     }
 }
 
@@ -72,8 +77,8 @@ impl Report {
         Standing::of(row, fastest(peers)?)
     }
 
-    /// The answer in a sentence for each workload and platform: WGSL against CUDA where both ran on a
-    /// real GPU, else the runner-up against the best.
+    /// The answer, in a sentence for each workload and WGSL platform: against CUDA, or without CUDA
+    /// against the CPU. If no WGSL ran, the runner-up stands against the best.
     pub fn summary(&self) -> Vec<String> {
         Task::ALL.into_iter().flat_map(|task| self.sentences(task)).collect()
     }
@@ -100,23 +105,16 @@ impl Report {
     }
 
     fn sentences(&self, task: Task) -> Vec<String> {
+        const WGSL: [Platform; 2] = [Platform::WebGpu, Platform::Wgpu];
         let rows = || self.rows(task, Scope::Resident);
-        let gpu =
-            |platform| fastest(rows().filter(|row| (row.platform, row.kind) == (platform, DeviceKind::Gpu)));
-        let versus_cuda = [Platform::WebGpu, Platform::Wgpu]
-            .into_iter()
-            .filter_map(|platform| Standing::of(gpu(platform)?, gpu(Platform::Cuda)?));
-        let mut standings: Vec<_> = versus_cuda.collect();
-        if standings.is_empty() {
-            let second =
-                fastest(rows()).and_then(|best| fastest(rows().filter(|row| !row.same_device(best))));
-            standings.extend(second.and_then(|row| self.standing(row)));
+        let on = |platform| fastest(rows().filter(|row| row.platform == platform));
+        let yardstick =
+            on(Platform::Cuda).or_else(|| fastest(rows().filter(|row| !WGSL.contains(&row.platform))));
+        let mut rivals: Vec<_> = WGSL.into_iter().filter_map(on).collect();
+        if rivals.is_empty() {
+            rivals.extend(fastest(rows().filter(|row| yardstick.is_some_and(|best| !row.same_device(best)))));
         }
-        standings
-            .iter()
-            .filter(|standing| !standing.is_best())
-            .map(|resident| self.sentence(resident))
-            .collect()
+        rivals.into_iter().filter_map(|row| Some(self.sentence(&Standing::of(row, yardstick?)?))).collect()
     }
 
     fn sentence(&self, resident: &Standing<'_>) -> String {

@@ -17,7 +17,11 @@ fn seconds(value: Option<f64>) -> Cell {
 }
 
 pub(super) fn percent(share: Option<f64>) -> Cell {
-    figure(share, |share| format!("{:.1}%", share * 100.0))
+    figure(share, |share| match share * 100.0 {
+        ..0.005 => "<0.01%".into(),
+        small @ ..0.095 => format!("{small:.2}%"),
+        large => format!("{large:.1}%"),
+    })
 }
 
 pub(super) fn rate(task: Task, per_second: Option<f64>) -> Cell {

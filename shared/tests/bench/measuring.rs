@@ -88,8 +88,14 @@ fn the_tuner_takes_the_fastest_variant_that_builds_and_the_first_of_equals() {
     let variants =
         ["speedup=1", "speedup=none", "speedup=2", "speedup=2.001", "speedup=1.5"].map(Flags::of).into();
     let fake = Fake { variants, ..Fake::new(Fault::None) };
-    let tuning = block_on(Bench::new(BRIEF, None).tune(&fake, Task::Lbry, &mut |_| {})).unwrap();
+    let mut bench = Bench::new(BRIEF, None);
+    let tuning = block_on(bench.tune(&fake, Task::Lbry, &mut |_| {})).unwrap();
     assert_eq!(tuning.flags, Flags::of("speedup=2"));
+
+    // The winner is measured without being built again.
+    let (no_compiler, mut host) = (Fake::new(Fault::PtxTooNew), Script::default());
+    assert!(block_on(bench.run(&no_compiler, Task::Lbry, &tuning.into(), &mut host)).is_continue());
+    assert!((host.rows[0].per_second.unwrap() / SPEED - 2.0).abs() < 0.01);
 }
 
 #[test]

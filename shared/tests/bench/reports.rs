@@ -50,9 +50,22 @@ fn a_software_adapter_is_named_as_one_and_other_work_is_not_ranked() {
         row(Platform::WebGpu, DeviceKind::Software, 5.0),
         row(Platform::Cuda, DeviceKind::Gpu, 100.0),
     ]);
-    assert!(mixed.summary()[0].contains("WebGPU (software) reaches 5.00%"));
+    assert!(mixed.summary()[0].contains("WebGPU (software) reaches 5.00% ± 0.02%"));
     mixed.results[0].input.id = "2".into();
     assert!(mixed.summary().is_empty());
+}
+
+#[test]
+fn without_cuda_wgsl_stands_against_the_cpu() {
+    let rows = [
+        row(Platform::Wasm, DeviceKind::Cpu, 1.0),
+        row(Platform::Cpu, DeviceKind::Cpu, 4.0),
+        row(Platform::WebGpu, DeviceKind::Gpu, 100.0),
+    ];
+    assert_eq!(
+        report(rows).summary(),
+        ["LBRY hash: WebGPU reaches 25.0 ± 0.1 times the rate of the CPU here."]
+    );
 }
 
 #[test]
