@@ -2,6 +2,7 @@
 
 mod pipelines;
 mod slot;
+mod staging;
 mod timer;
 
 use std::collections::VecDeque;
@@ -90,7 +91,7 @@ impl<L> Queue<L> {
         };
         self.gpu.check()?;
         let mut encoder = self.gpu.encoder();
-        slot.upload(&self.gpu, &mut encoder, &transfer);
+        slot.upload(&self.gpu, &mut encoder, &transfer)?;
         Ok((slot, encoder))
     }
 
@@ -113,8 +114,8 @@ impl<L> Queue<L> {
         }
     }
 
-    async fn read(&mut self, slot: Slot, ticket: Ticket) -> Result<&[u32], DeviceError> {
-        self.gpu.wait(ticket).await?;
+    async fn read(&mut self, mut slot: Slot, ticket: Ticket) -> Result<&[u32], DeviceError> {
+        slot.wait(&self.gpu, ticket).await?;
         self.idle.push_mut(slot).output()
     }
 }
@@ -129,7 +130,7 @@ impl<W: Workload, L: Launcher<W>> Kernel<W> for Queue<L> {
     }
 
     fn submit(&mut self, input: W::Input<'_>) -> Result<(), DeviceError> {
-        let (slot, mut encoder) = self.upload::<W>(input)?;
+        let (mut slot, mut encoder) = self.upload::<W>(input)?;
         self.compute::<W>(&mut encoder, &slot, None);
         let ticket = slot.download(&self.gpu, encoder);
         self.busy.push_back((slot, ticket));
@@ -148,7 +149,7 @@ impl<W: Workload, L: Launcher<W>> Kernel<W> for Queue<L> {
     ) -> Pending<'a, (Phases, &'a [W::Item])> {
         Box::pin(async move {
             let start = Instant::now();
-            let (slot, encoder) = self.upload::<W>(input)?;
+            let (mut slot, encoder) = self.upload::<W>(input)?;
             self.gpu.wait(self.gpu.submit(encoder, None)).await?;
             let upload = start.elapsed();
 

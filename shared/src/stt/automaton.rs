@@ -15,7 +15,7 @@ impl Workload for Automaton {
 
     const KIND: KernelKind = KernelKind::Automaton;
     const MAX_BATCH: u64 = 1 << 24;
-    const STREAM_BATCH: u64 = if cfg!(target_arch = "wasm32") { 1 << 21 } else { 1 << 22 };
+    const STREAM_BATCH: u64 = if cfg!(target_arch = "wasm32") { 1 << 20 } else { 1 << 22 };
     const FIRST_BATCH: u64 = 1 << 13;
 
     fn build<'a>(backend: &'a dyn Backend, build: &'a Build) -> Pending<'a, Box<dyn Kernel<Self>>> {

@@ -44,6 +44,7 @@ pub async fn suite(runner: &mut Runner<Automaton>, random: &mut Pcg64, fast: boo
     }
     check(runner, "random tubes of mixed sizes", mixed).await;
 
+    large_uploads(runner).await;
     if fast {
         past_the_limits(runner).await;
     }
@@ -67,6 +68,16 @@ async fn a_known_event(runner: &mut Runner<Automaton>) {
     let solved = Solved { tubes: batch.events().event(0), states: &states };
     assert_eq!(solved.labels().collect::<Vec<_>>(), [2, 2, 50, 106, 2, 2, 109]);
     assert_eq!(solved.clusters(), [(2, [106, 109].into())].into());
+}
+
+/// A back end may upload large batches in its own way, and must then be able to do so again.
+async fn large_uploads(runner: &mut Runner<Automaton>) {
+    let batch = simulate::batch(&Options { overlay: 10, ..Options::default() }, 0..130);
+    for skipped in [0, 1, 125, 2] {
+        let events = batch.events().split_at(skipped).1;
+        let (_, states) = runner.kernel().measure(events, 1).await.unwrap();
+        assert_eq!(Automaton::verify(events, states), Ok(()));
+    }
 }
 
 /// More output than one WebGPU binding holds, and more events than one row of workgroups.
