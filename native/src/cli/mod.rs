@@ -54,6 +54,7 @@ enum Command {
 
 /// The options that may follow any command.
 #[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Common options")]
 pub struct Global {
     /// How to print results [default: table]
     #[arg(long, global = true, value_enum)]

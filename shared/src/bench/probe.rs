@@ -20,6 +20,8 @@ const SAMPLE_SECONDS: f64 = 0.03;
 const MAX_SAMPLE_SECONDS: f64 = 0.5;
 /// A job of fewer batches measures how a pipeline fills and drains.
 const MIN_BATCHES: u64 = 12;
+/// A GPU that mostly waits for copies lowers its clock, so a resident sample outlasts its copies.
+const KERNEL_OVER_COPIES: f64 = 3.0;
 const MAX_GROWTH: f64 = 8.0;
 const MAX_REPEATS: u64 = 1 << 10;
 
@@ -70,6 +72,11 @@ impl<'a, L: Load> Probe<'a, L> {
             let growth = (wanted / sample.seconds).clamp(0.25, MAX_GROWTH);
             long_runs = if growth < 1.5 || units == limit { long_runs + 1 } else { 0 };
             units = ((units as f64 * growth) as u64).clamp(1, limit);
+        }
+        if scope == Scope::Resident && self.ready.copies() {
+            let Times { upload, download, .. } = self.ready.times;
+            let busy = (KERNEL_OVER_COPIES * (upload + download)).clamp(wanted, MAX_SAMPLE_SECONDS);
+            units = ((units as f64 * busy / wanted) as u64).clamp(1, limit);
         }
         Ok(units)
     }

@@ -20,7 +20,7 @@ const SIGNIFICANCE: f64 = 0.05;
 /// The least drift, as a standard deviation: of a GPU's own timers, and of all that the host has a part in.
 const GPU_DRIFT: f64 = 0.005;
 const HOST_DRIFT: f64 = 0.03;
-/// The drift that other programs cause, over the share of the CPU that they took.
+/// Other programs slow a run to about the share of the CPU that they leave. This much of that is drift.
 const LOAD_DRIFT: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -191,7 +191,7 @@ fn uncertainty(row: &Row) -> f64 {
     // What moves samples within a second may stay for a whole run the next time.
     let spread = row.interval.map_or(0.0, |interval| interval.spread);
     let drift = match row.depends_on_host() {
-        true => HOST_DRIFT.max(LOAD_DRIFT * row.other_load.unwrap_or(0.0)),
+        true => HOST_DRIFT.max(-LOAD_DRIFT * (1.0 - row.other_load.unwrap_or(0.0)).max(0.01).ln()),
         false => GPU_DRIFT,
     };
     spread.hypot(drift)

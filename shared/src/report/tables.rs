@@ -33,14 +33,14 @@ impl Report {
     pub fn document(&self, sweeps: bool) -> Document {
         let mut document = Document::default();
         self.body(&mut document, sweeps);
-        self.answer(&mut document);
+        document.lines(self.summary());
         document
     }
 
     /// One self-contained page, with the answer and the charts first.
     pub fn html(&self) -> String {
         let mut document = Document::default();
-        self.answer(&mut document);
+        document.lines(self.summary());
         document.charts(self.charts());
         self.body(&mut document, true);
         document.html("warpmark benchmark")
@@ -95,11 +95,6 @@ impl Report {
         table.csv()
     }
 
-    fn answer(&self, document: &mut Document) {
-        document.lines(self.crossovers().iter().map(ToString::to_string));
-        document.lines(self.summary());
-    }
-
     fn body(&self, document: &mut Document, sweeps: bool) {
         let Machine { os, cpu, threads, browser, .. } = self.machine.clone();
         let facts = [os, cpu, threads.map(|threads| format!("{threads} threads")), browser];
@@ -125,6 +120,7 @@ impl Report {
             document.table(rows.iter().map(|row| self.rates(row)));
             document.lines(warnings(rows));
         }
+        document.lines(self.crossovers().iter().map(ToString::to_string));
     }
 
     fn rates(&self, row: &Row) -> [(&'static str, Cell); 12] {

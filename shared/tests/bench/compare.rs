@@ -24,7 +24,7 @@ fn a_few_percent_count_on_a_gpu_timer_but_not_on_the_host() {
         |per_second, load| Row { other_load: Some(load), ..row(Platform::Cpu, DeviceKind::Cpu, per_second) };
     assert_eq!(verdict(cpu(100.0, 0.0), &report([cpu(95.0, 0.0)]), 0.0), Verdict::NoDifference);
     assert_eq!(verdict(cpu(100.0, 0.0), &report([cpu(80.0, 0.0)]), 0.0), Verdict::Slower);
-    assert_eq!(verdict(cpu(100.0, 0.0), &report([cpu(80.0, 0.5)]), 0.0), Verdict::NoDifference);
+    assert_eq!(verdict(cpu(100.0, 0.0), &report([cpu(30.0, 0.8)]), 0.0), Verdict::NoDifference);
 }
 
 #[test]

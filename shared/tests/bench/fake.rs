@@ -32,6 +32,8 @@ pub enum Fault {
     PtxTooNew,
     /// Really takes this many nanoseconds for each unit of cost.
     Slow(u64),
+    /// The made-up timer gives each upload this long.
+    SlowUpload(Duration),
 }
 
 #[derive(Clone)]
@@ -165,7 +167,8 @@ impl<W: Workload> Kernel<W> for FakeKernel<W> {
         repeats: u32,
     ) -> Pending<'a, (Phases, &'a [W::Item])> {
         let kernel = Duration::from_secs_f64(W::cost(input) as f64 / self.speed) * repeats;
-        let phases = Phases { kernel, gpu_timer: true, ..Phases::default() };
+        let upload = if let Fault::SlowUpload(time) = self.fake.fault { time } else { Duration::ZERO };
+        let phases = Phases { upload, kernel, gpu_timer: true, ..Phases::default() };
         Box::pin(ready(self.submit(input).and_then(|()| self.take()).map(|output| (phases, output))))
     }
 }

@@ -1,4 +1,4 @@
-use std::{future::ready, ops::ControlFlow, pin::Pin};
+use std::{future::ready, ops::ControlFlow, pin::Pin, time::Duration};
 
 use pollster::block_on;
 use warpmark_shared::{
@@ -63,6 +63,12 @@ fn the_resident_rate_is_that_of_the_devices_timer() {
         assert!(resident.times.unwrap().gpu_timer && streamed.latency().is_some());
         assert_eq!(streamed.sweep.iter().take(3).map(|point| point.size).collect::<Vec<_>>(), [1, 4, 16]);
     }
+}
+
+#[test]
+fn a_resident_sample_outlasts_slow_copies() {
+    let report = Fake::new(Fault::SlowUpload(Duration::from_millis(70))).bench(Task::Stt, BRIEF);
+    assert!(report.results[0].samples.iter().all(|sample| (0.15..0.3).contains(&sample.seconds)));
 }
 
 #[test]
