@@ -27,7 +27,7 @@ let index = place.y * groups.x * {threads}u + place.x;",
     )
 }
 
-pub fn search(program: &Program, threads: u32) -> String {
+pub fn search(program: &Program, threads: u32, uniform_input: bool) -> String {
     let printer = Printer { program };
     let top = printer.low(program.outputs[0]);
     let planted: String = (0..Scan::PLANTED)
@@ -36,7 +36,7 @@ pub fn search(program: &Program, threads: u32) -> String {
     format!(
         "struct List {{ count: atomic<u32>, nonces: array<u32> }}
 
-@group(0) @binding(0) var<uniform> parameters: array<vec4u, {rows}>;
+@group(0) @binding(0) var<{space}> parameters: array<vec4u, {rows}>;
 @group(0) @binding(1) var<storage, read_write> list: List;
 {head}
 let one = {one};
@@ -49,6 +49,7 @@ let input0 = {first_nonce} + index;
 }}
 }}
 ",
+        space = if uniform_input { "uniform" } else { "storage" },
         rows = program.parameter_words() / 4,
         head = head(program, "search", threads),
         body = printer.body(),

@@ -7,7 +7,7 @@ use warpmark_shared::{
     backend::{BuildOption, Device, DeviceKind, Flags, Transfer},
     lbry::{
         Digest, Digests, Header, Scan, Search,
-        program::{Program, Style, parameter},
+        program::{Program, Shape, Style, parameter},
     },
 };
 
@@ -17,7 +17,13 @@ const DIGEST_THREADS: u32 = 64;
 
 /// The search shader's text. It needs no device.
 pub fn search_wgsl(style: Style, threads: u32) -> String {
-    entry::search(&Program::search(style), threads)
+    search_shader(&Program::search(style), style, threads).source
+}
+
+fn search_shader(program: &Program, style: Style, threads: u32) -> Shader {
+    // A GPU reads uniforms for free. But lavapipe compiles the shader anew for each batch's values.
+    let uniform_input = style.shape != Shape::Compact;
+    shader(program, entry::search(program, threads, uniform_input), uniform_input)
 }
 
 pub struct SearchLauncher {
@@ -53,8 +59,9 @@ impl Launcher<Search> for SearchLauncher {
     const COUNTER_BYTES: u64 = 4;
 
     fn new(flags: &Flags) -> (Self, Shader) {
-        let program = Program::search(Style::from_flags(flags));
-        let shader = shader(&program, entry::search(&program, flags.number("block")), true);
+        let style = Style::from_flags(flags);
+        let program = Program::search(style);
+        let shader = search_shader(&program, style, flags.number("block"));
         (Self { program, threads: flags.number("block"), parameters: Vec::new() }, shader)
     }
 
