@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf};
 use axum::{
     Router,
     extract::Path,
-    http::{StatusCode, header},
+    http::{HeaderMap, StatusCode, header},
     routing::get,
 };
 use serde_json::json;
@@ -95,10 +95,15 @@ fn a_file_goes_to_another_machine_only_after_a_yes() {
     let (site, folder) = static_site(&page);
     fs::write(folder.join("api/devices"), json!({"machine": {}, "devices": [], "absent": []}).to_string())
         .unwrap();
-    let refuse = async || (StatusCode::BAD_REQUEST, json!({"error": "the mock was sent a job"}).to_string());
+    let refuse = async |headers: HeaderMap| {
+        let error = format!("the mock was sent a job with {:?}", headers.get(header::AUTHORIZATION));
+        (StatusCode::BAD_REQUEST, json!({"error": error}).to_string())
+    };
     let port = host(&page, site.route("/some/path/api/jobs", axum::routing::post(refuse)));
     page.expected_error = Some("api/jobs");
-    page.go(&format!("http://gpu-box.test:{port}/some/path/index.html#hash"));
+    page.go(&format!("http://gpu-box.test:{port}/some/path/index.html#&token=abc"));
+    assert_eq!(page.script("return location.hash", &[]), "");
+    page.click("nav [href='#hash']");
     page.see("#where", "the server on gpu-box.test");
 
     page.upload("#headers-file", "headers", [0; 112]);
@@ -107,4 +112,5 @@ fn a_file_goes_to_another_machine_only_after_a_yes() {
     page.upload("#headers-file", "headers", [0; 112]);
     page.answer(true);
     page.see("#verify-task", "the mock was sent a job");
+    page.see("#verify-task", "Bearer abc");
 }

@@ -11,7 +11,7 @@ use warpmark_shared::{
     backend::Device,
     job::{Devices, Event, Fault, Job},
 };
-use web_sys::Blob;
+use web_sys::{Blob, File};
 
 pub use self::server::{remote_host, take_token};
 use crate::browser;
@@ -46,8 +46,8 @@ pub struct Engines {
     pub wanted: RwSignal<Option<Engine>>,
     /// The last mishap that the page recovered from.
     pub notice: RwSignal<Option<String>>,
-    /// The user's answer, once asked, to whether files may go to another machine.
-    may_send: StoredValue<Option<bool>>,
+    /// The user's answer, for each file asked about, to whether it may go to another machine.
+    answers: StoredValue<Vec<(File, bool)>, LocalStorage>,
     waiting: StoredValue<Vec<oneshot::Sender<()>>>,
 }
 
@@ -63,7 +63,7 @@ impl Engines {
             server: RwSignal::default(),
             wanted: RwSignal::default(),
             notice: RwSignal::default(),
-            may_send: StoredValue::default(),
+            answers: StoredValue::new_local(Vec::new()),
             waiting: StoredValue::default(),
         };
         engines.look();
@@ -105,16 +105,16 @@ impl Engines {
     }
 
     /// Tries `attempt` on the chosen engine, and on the next one whenever an engine fails.
-    /// `private` work involves a user's file, which stays in the tab unless it may be sent.
+    /// Work on a user's `file` stays in the tab unless that file may be sent.
     pub async fn drive<T>(
         self,
-        private: bool,
+        file: Option<&File>,
         mut attempt: impl AsyncFnMut(Engine) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let mut restarted = false;
         loop {
             let engine = match self.until(|| self.choose()).await.engine {
-                Engine::Server(_) if private && !self.may_send() => Engine::Wasm,
+                Engine::Server(_) if file.is_some_and(|file| !self.may_send(file)) => Engine::Wasm,
                 engine => engine,
             };
             match attempt(engine).await {
@@ -142,25 +142,22 @@ impl Engines {
     }
 
     /// The server, for a file that the tab cannot read.
-    pub async fn server_for_file(self) -> Result<Engine, Fault> {
+    pub async fn server_for(self, file: &File) -> Result<Engine, Fault> {
         let refuse = |why| Fault::Input(format!("only CSV is read in the tab, and {why}"));
         self.until(|| self.server.get()).await.map_err(|why| refuse(format!("there is no server: {why}")))?;
         let engine = self.wanted.get_untracked().filter(|engine| matches!(engine, Engine::Server(_)));
-        let engine = self.may_send().then(|| engine.unwrap_or(Engine::Server(None)));
+        let engine = self.may_send(file).then(|| engine.unwrap_or(Engine::Server(None)));
         engine.ok_or_else(|| refuse("the file may not be sent to the server".into()))
     }
 
-    /// Each file is asked about by itself.
-    pub fn new_file(self) {
-        self.may_send.set_value(None);
-    }
-
-    fn may_send(self) -> bool {
+    fn may_send(self, file: &File) -> bool {
         let Some(host) = remote_host() else { return true };
-        let question = format!("Send this file to the server on {host}? If not, it stays in this tab.");
-        let answer =
-            self.may_send.get_value().unwrap_or_else(|| window().confirm_with_message(&question) == Ok(true));
-        self.may_send.set_value(Some(answer));
+        if let Some(&(_, answer)) = self.answers.read_value().iter().find(|(asked, _)| asked == file) {
+            return answer;
+        }
+        let question = format!("Send {} to the server on {host}? If not, it stays in this tab.", file.name());
+        let answer = window().confirm_with_message(&question) == Ok(true);
+        self.answers.write_value().push((file.clone(), answer));
         answer
     }
 }

@@ -92,8 +92,10 @@ pub async fn run(
 ) -> Result<(), Fault> {
     let broken = |thrown| Fault::Device(format!("a worker could not start: {}", browser::reason(&thrown)));
     let pool = usize::from(webgpu);
-    let mut hand =
-        IDLE.with_borrow_mut(|idle| idle[pool].pop()).map_or_else(Hand::start, Ok).map_err(broken)?;
+    // A benchmark starts from a device that cannot have been lost, and its large buffers end with it.
+    let reuse = !matches!(job, Some(Job::Bench(_)));
+    let idle = IDLE.with_borrow_mut(|idle| idle[pool].pop_if(|_| reuse));
+    let mut hand = idle.map_or_else(Hand::start, Ok).map_err(broken)?;
     let _visibility = Visibility::tell(hand.worker.clone());
     let body = body.map_or(JsValue::NULL, Into::into);
     hand.worker
@@ -103,7 +105,9 @@ pub async fn run(
     while let Some(Some(bytes)) = hand.messages.next().await {
         let Some(outcome) = replies.feed(&bytes, each) else { continue };
         match outcome {
-            Ok(()) | Err(Fault::Input(_)) => IDLE.with_borrow_mut(|idle| idle[pool].push(hand)),
+            Ok(()) | Err(Fault::Input(_)) => {
+                IDLE.with_borrow_mut(|idle| idle[pool].extend(reuse.then_some(hand)))
+            }
             // The other workers' devices went the same way.
             Err(_) => IDLE.with_borrow_mut(|idle| idle[pool].clear()),
         }

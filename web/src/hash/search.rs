@@ -114,7 +114,7 @@ pub fn SearchCard(engines: Engines, draft: Draft) -> impl IntoView {
             let range = request.parse()?.range;
             let parts = RefCell::new(vec![(range.start()..range.end(), 0.0)]);
             let hunt = Hunt { request, total: range.count(), parts, task, matches, rate: speed };
-            engines.drive(false, async |engine| hunt.run(engine).await).await?;
+            engines.drive(None, async |engine| hunt.run(engine).await).await?;
             let early = if hunt.done() < hunt.total {
                 " It stopped early, with more matches than the page keeps."
             } else {

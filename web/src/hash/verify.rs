@@ -50,7 +50,7 @@ pub fn VerifyCard(engines: Engines) -> impl IntoView {
                 }
             };
             let outcome =
-                engines.drive(true, async |engine| engine.run(&job, Some(&file), &mut follow).await);
+                engines.drive(Some(&file), async |engine| engine.run(&job, Some(&file), &mut follow).await);
             outcome.await.map_err(|fault| fault.at(&file.name()))?;
             task.detail.set(format!("{}, on {}.", file.name(), task.device.get_untracked()));
             Ok(())
@@ -58,7 +58,6 @@ pub fn VerifyCard(engines: Engines) -> impl IntoView {
     };
     let dropped = move |dropped| {
         file.set_value(Some(dropped));
-        engines.new_file();
         verify();
     };
     view! {

@@ -122,7 +122,7 @@ pub fn ProcessCard(tracker: Tracker) -> impl IntoView {
             };
             let outcome = match required {
                 Some(engine) => run(engine).await,
-                None => engines.drive(file.is_some(), run).await,
+                None => engines.drive(file.as_ref(), run).await,
             };
             let (blob, summary) = outcome.map_err(|fault| fault.at(&input))?;
             result.set(Some((name, blob)));

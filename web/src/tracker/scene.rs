@@ -63,9 +63,9 @@ pub fn across(tracker: Tracker) -> Scene {
 fn track_pen(tracker: Tracker, number: usize, palette: &Palette) -> Pen {
     let colour = if tracker.by_track() { palette.group(number) } else { palette.ink };
     match tracker.highlighted() {
-        Some(group) if group == Group::Track(number) => Pen::line(colour, 2.0),
-        Some(_) => Pen::line(colour, 1.25).faded(DIMMED),
-        None => Pen::line(colour, 1.25),
+        Some(group) if group == Group::Track(number) => Pen::line(colour, 2.5),
+        Some(_) => Pen::line(colour, 1.5).faded(DIMMED),
+        None => Pen::line(colour, 1.5).faded(if tracker.by_track() { 1.0 } else { 0.45 }),
     }
 }
 
@@ -167,8 +167,7 @@ pub fn along(tracker: Tracker) -> Scene {
     scene.add(Pen::fill(palette.loose), Shape::Circle([0.0; 2], 0.9));
     for (number, track) in tracker.shown.read().tracks.iter().enumerate() {
         let points = track.points().filter_map(|([x, y], z)| Some([z?, x.hypot(y)].map(f64::from)));
-        let pen = Pen { width: Some(2.0), ..track_pen(tracker, number, palette) };
-        scene.add(pen, Shape::Path(points.collect()));
+        scene.add(track_pen(tracker, number, palette), Shape::Path(points.collect()));
     }
     scene
 }

@@ -39,16 +39,22 @@ pub struct HitFile {
 }
 
 impl Source {
-    pub const SAMPLE_EVENTS: u64 = 10_000;
-    pub const SAMPLE_EVENT: usize = 0;
+    pub const SAMPLE_EVENTS: u64 = 2000;
 
     pub fn sample() -> Self {
-        Self::Simulated { options: Options { overlay: 3, ..Options::default() }, events: Self::SAMPLE_EVENTS }
+        Self::Simulated {
+            options: Options { seed: 3, overlay: 3, ..Options::default() },
+            events: Self::SAMPLE_EVENTS,
+        }
     }
 
     pub fn simulated(options: Options, events: u64) -> Result<Self, String> {
         limits::check_simulation(&options, events).map_err(|fault| fault.to_string())?;
         Ok(Self::Simulated { options, events })
+    }
+
+    pub fn file(&self) -> Option<File> {
+        if let Self::File(open) = self { Some(open.file.clone()) } else { None }
     }
 
     pub fn len(&self) -> usize {
@@ -81,7 +87,7 @@ pub async fn required_engine(engines: Engines, file: &File) -> Result<Option<Eng
     let start = browser::settle(file.slice_with_i32_and_i32(0, 5).map(|start| start.text())).await;
     let start = start.ok().and_then(|text: JsValue| text.as_string()).unwrap_or_default();
     match start.starts_with("PAR1") || start == "root\0" {
-        true => engines.server_for_file().await.map(Some),
+        true => engines.server_for(file).await.map(Some),
         false => Ok(None),
     }
 }
@@ -149,7 +155,6 @@ pub fn SourceCard(tracker: Tracker) -> impl IntoView {
         }
     };
     let dropped = move |file: File| {
-        tracker.app.engines.new_file();
         task.start(async move { read(tracker, task, &file).await.map_err(|fault| fault.at(&file.name())) });
     };
     view! {

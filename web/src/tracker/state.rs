@@ -48,7 +48,7 @@ impl Tracker {
             app,
             source: RwSignal::new_local(Source::sample()),
             opened: Trigger::new(),
-            index: RwSignal::new(Source::SAMPLE_EVENT),
+            index: RwSignal::default(),
             edited: RwSignal::default(),
             shown: RwSignal::default(),
             finder: RwSignal::default(),
@@ -76,10 +76,10 @@ impl Tracker {
         let work = move || async move {
             while std::mem::take(&mut *stale.write_value()) {
                 let event = wanted.get_untracked().unwrap_or_default();
-                let private = matches!(*self.source.read_untracked(), Source::File(_));
+                let file = self.source.read_untracked().file();
                 let solve =
                     async |engine| Reconstruction::of(&event, self.finder.get_untracked(), engine).await;
-                let outcome = self.app.engines.drive(private, solve).await;
+                let outcome = self.app.engines.drive(file.as_ref(), solve).await;
                 if let Err(fault) = &outcome {
                     self.problem.set(Some(fault.to_string()));
                 }

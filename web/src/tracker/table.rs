@@ -33,10 +33,18 @@ fn track_rows(shown: &Reconstruction, palette: &Palette) -> Vec<Row> {
             if track.charge == 0 { "straight".into() } else { format!("{:+}", track.charge) },
             figure(track.pt),
             figure(track.pz),
-            format!("{:.1}/{}", track.chi2, track.ndf),
+            format!("{:.0}/{}", track.chi2, track.ndf),
         ],
     });
     rows.collect()
+}
+
+/// The tooltip of a cluster's tube has the whole list.
+fn abridged(labels: Vec<&u16>) -> String {
+    match labels.len() {
+        ..=3 => listed(labels),
+        count => format!("{} and {} more", listed(&labels[..2]), count - 2),
+    }
 }
 
 fn label_rows(shown: &Reconstruction, palette: &Palette) -> Vec<Row> {
@@ -46,8 +54,8 @@ fn label_rows(shown: &Reconstruction, palette: &Palette) -> Vec<Row> {
     let rows = sizes.into_iter().map(|(label, size)| {
         let touched = clusters.iter().filter(|cluster| cluster.1.contains(&label)).map(|cluster| cluster.0);
         let (colour, kind, touches) = match clusters.get(&label) {
-            Some(tracklets) => (palette.loose, "cluster", listed(tracklets)),
-            None => (palette.label(label), "tracklet", listed(touched)),
+            Some(tracklets) => (palette.loose, "cluster", abridged(tracklets.iter().collect())),
+            None => (palette.label(label), "tracklet", abridged(touched.collect())),
         };
         Row {
             group: Group::Label(label),
