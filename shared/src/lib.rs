@@ -10,3 +10,4 @@ pub mod lbry;
 pub mod report;
 pub mod stt;
 pub mod table;
+mod text;

@@ -89,3 +89,17 @@ fn a_bad_file_gets_its_place_named_as_text_and_loses_nothing() {
     page.see("#read-task .error", "<img src=x>");
     assert_eq!(page.text("#summary"), before);
 }
+
+#[test]
+fn text_with_any_byte_order_mark_is_read_in_the_tab() {
+    let Some(page) = Page::open(Adapter::None, "tracker") else { return };
+    let text = |tubes: u16| {
+        (1..=tubes).fold("\u{feff}event;tube\r\n".to_owned(), |all, id| format!("{all}7;{id}\r\n"))
+    };
+    let little = text(2).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big = text(3).encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for (tubes, bytes) in (1..).zip([text(1).into_bytes(), little, big]) {
+        page.upload("#hit-file", &format!("{tubes}.csv"), bytes);
+        page.see("#summary", &format!("{tubes} tubes, 0 ambiguous"));
+    }
+}

@@ -24,7 +24,7 @@ fn bar(report: &Report, row: &Row, longest: f64) -> impl IntoView + use<> {
         }
     });
     let rate = row.rate().map_or("no rate".into(), |rate| row.workload.rate(rate.value));
-    let error = row.error().map(|error| format!("± {:.1}%", 100.0 * error));
+    let error = row.error().map(|error| format!("± {:.*}%", 1 + usize::from(error < 0.001), 100.0 * error));
     let (class, mark) = if row.verified { ("good", "✓ verified") } else { ("bad", "✗ wrong") };
     let hidden = row.samples.iter().any(|sample| sample.hidden).then_some(" · hidden tab");
     let standing = report.standing(row).map(|standing| standing.to_string());

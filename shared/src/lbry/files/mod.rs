@@ -7,8 +7,6 @@ mod text;
 
 use std::io::{self, Cursor, Read};
 
-use encoding_rs_io::DecodeReaderBytes;
-
 use super::Header;
 use {raw::RawReader, text::TextReader};
 
@@ -51,7 +49,7 @@ impl<'a> HeaderReader<'a> {
         let input = Cursor::new(start).chain(input);
         let source = match raw {
             true => Source::Raw(RawReader::new(Box::new(input))),
-            false => Source::Text(TextReader::new(Box::new(DecodeReaderBytes::new(input)))),
+            false => Source::Text(TextReader::new(Box::new(crate::text::decoded(input)?))),
         };
         Ok(Self { source, chunk: Vec::new(), chunk_size: FIRST_CHUNK })
     }

@@ -2,11 +2,13 @@
 
 use std::{io::Read, mem::replace};
 
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use memchr::{memchr, memchr_iter, memrchr2};
 
 use super::marks::is_plain;
-use crate::stt::files::read::{ReadError, Reading};
+use crate::{
+    stt::files::read::{ReadError, Reading},
+    text::{Decoded, decoded},
+};
 
 /// It fits a core's own cache.
 const CHUNK_BYTES: usize = 1 << 18;
@@ -29,7 +31,7 @@ impl Chunk {
 }
 
 pub struct Chunks<R> {
-    source: DecodeReaderBytes<R, Vec<u8>>,
+    source: Decoded<R>,
     ahead: Chunk,
     position: u64,
     ended: bool,
@@ -37,7 +39,7 @@ pub struct Chunks<R> {
 
 impl<R: Read> Chunks<R> {
     pub fn new(source: R) -> Reading<Self> {
-        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let source = decoded(source)?;
         let ahead = Chunk { text: Vec::new(), plain: true, first_line: 1, line_end: b'\n' };
         let mut chunks = Self { source, ahead, position: 0, ended: false };
         chunks.fill()?;
