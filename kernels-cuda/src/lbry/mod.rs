@@ -24,9 +24,15 @@ pub struct SearchLauncher {
 
 impl SearchLauncher {
     /// Doubles pay on a data-centre GPU only, and multiply-adds only from Volta on.
-    pub fn variants(device: &Device) -> [&'static str; 3] {
-        let other = if has_fast_doubles(device) { "doubles=off block=512" } else { "shape=looped block=256" };
-        ["", other, "doubles=off block=256 shape=looped fuse=off mad=0"]
+    pub fn variants(device: &Device) -> [&'static str; 2] {
+        [
+            "",
+            if has_fast_doubles(device) {
+                "doubles=off block=512"
+            } else {
+                "shape=looped fuse=off mad=0 block=256"
+            },
+        ]
     }
 
     pub fn options(device: &Device) -> Vec<BuildOption> {

@@ -57,7 +57,8 @@ impl Printer<'_> {
                 match function {
                     Logic::Parity => format!("{a} ^ {b} ^ {c}"),
                     Logic::Choose => format!("{c} ^ ({a} & ({b} ^ {c}))"),
-                    Logic::Majority => format!("({a} & {b}) | ({c} & ({a} | {b}))"),
+                    // Of the usual forms, NVIDIA's compiler runs the one with two ORs 5% slower.
+                    Logic::Majority => format!("({a} & ({b} ^ {c})) ^ ({b} & {c})"),
                     Logic::OrNotXor => format!("({a} | ~{b}) ^ {c}"),
                 }
             }),
@@ -88,7 +89,7 @@ impl Printer<'_> {
         assign("let ", &to, expressions)
     }
 
-    /// `times` follows each half of `a`, to send the addition through the multiplier.
+    /// `times` follows one term of each half, to send the addition through the multiplier.
     fn add(
         &self,
         result: Value,
@@ -97,7 +98,7 @@ impl Printer<'_> {
         times: &str,
     ) -> [String; 2] {
         let carry = format!("u32({} < {a_low})", self.low(result));
-        [format!("{a_low}{times} + {b_low}"), format!("{a_high}{times} + {b_high} + {carry}")]
+        [format!("{a_low}{times} + {b_low}"), format!("({b_high} + {carry}){times} + {a_high}")]
     }
 
     fn rotate(&self, value: Value, bits: u32, wide: bool) -> [String; 2] {

@@ -22,6 +22,8 @@ const MAX_SAMPLE_SECONDS: f64 = 0.5;
 const MIN_BATCHES: u64 = 12;
 /// A GPU that mostly waits for copies lowers its clock, so a resident sample outlasts its copies.
 const KERNEL_OVER_COPIES: f64 = 3.0;
+/// An H100 under Vulkan takes up to half a second of load to get from 400 MHz to its full clock.
+const CLOCK_RAMP_SECONDS: f64 = 0.6;
 const MAX_GROWTH: f64 = 8.0;
 const MAX_REPEATS: u64 = 1 << 10;
 
@@ -77,6 +79,12 @@ impl<'a, L: Load> Probe<'a, L> {
             let Times { upload, download, .. } = self.ready.times;
             let busy = (KERNEL_OVER_COPIES * (upload + download)).clamp(wanted, MAX_SAMPLE_SECONDS);
             units = ((units as f64 * busy / wanted) as u64).clamp(1, limit);
+        }
+        if std::mem::take(&mut self.ready.may_be_slowed) {
+            let mut busy = 0.0;
+            while busy < CLOCK_RAMP_SECONDS {
+                busy += self.sample(scope, units).await?.seconds.max(SAMPLE_SECONDS / 2.0);
+            }
         }
         Ok(units)
     }

@@ -2,7 +2,7 @@ use web_time::Instant;
 
 use super::load::Load;
 use crate::{
-    backend::{Backend, Build, Device, DeviceError, DeviceKind, KernelKind, Runner, Workload},
+    backend::{Backend, Build, Device, DeviceError, DeviceKind, KernelKind, Platform, Runner, Workload},
     report::Times,
 };
 
@@ -12,6 +12,8 @@ pub struct Ready<W: Workload> {
     pub runner: Runner<W>,
     /// Its phases are those of the latest resident run.
     pub times: Times,
+    /// Outside CUDA, an idle GPU lowers its clock, and compiling has left it idle.
+    pub may_be_slowed: bool,
     device: Device,
     pub build: Build,
 }
@@ -35,7 +37,9 @@ impl<W: Workload> Ready<W> {
         W::spot_check(input, output)
             .and_then(|()| W::verify(input, output))
             .map_err(DeviceError::WrongResult)?;
-        Ok(Self { runner, times, device: backend.device().clone(), build })
+        let device = backend.device().clone();
+        let may_be_slowed = device.kind == DeviceKind::Gpu && device.platform != Platform::Cuda;
+        Ok(Self { runner, times, may_be_slowed, device, build })
     }
 
     /// Batches are copied to a GPU, so they have a best size and a pipeline to fill.

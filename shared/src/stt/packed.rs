@@ -24,7 +24,7 @@ pub fn options() -> Vec<BuildOption> {
 }
 
 /// The builds for a tuner to try.
-pub const VARIANTS: [&str; 3] = ["", "threads=64 events=2", "threads=128 events=8"];
+pub const VARIANTS: [&str; 2] = ["", "threads=128 events=8"];
 
 /// For each class, the threads of a group and the events that it takes.
 pub fn group_shapes(flags: &Flags) -> ([u32; CLASSES], [u32; CLASSES]) {

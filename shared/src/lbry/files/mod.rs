@@ -49,7 +49,7 @@ impl<'a> HeaderReader<'a> {
         let input = Cursor::new(start).chain(input);
         let source = match raw {
             true => Source::Raw(RawReader::new(Box::new(input))),
-            false => Source::Text(TextReader::new(Box::new(crate::text::decoded(input)?))),
+            false => Source::Text(TextReader::new(Box::new(crate::text::decoded(input)))),
         };
         Ok(Self { source, chunk: Vec::new(), chunk_size: FIRST_CHUNK })
     }

@@ -39,7 +39,7 @@ pub struct Chunks<R> {
 
 impl<R: Read> Chunks<R> {
     pub fn new(source: R) -> Reading<Self> {
-        let source = decoded(source)?;
+        let source = decoded(source);
         let ahead = Chunk { text: Vec::new(), plain: true, first_line: 1, line_end: b'\n' };
         let mut chunks = Self { source, ahead, position: 0, ended: false };
         chunks.fill()?;
