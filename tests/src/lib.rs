@@ -1,5 +1,7 @@
 //! What the test files have in common.
 
+#[cfg(not(target_arch = "wasm32"))]
+pub mod browser;
 pub mod conformance;
 #[cfg(not(target_arch = "wasm32"))]
 #[path = "../../shared/tests/common/mod.rs"]
@@ -13,5 +15,5 @@ mod served;
 pub use {
     data::{real_data, skipped},
     program::{binary, process, warpmark},
-    served::Served,
+    served::{Served, http},
 };

@@ -3,7 +3,16 @@
 use std::{
     io::{BufRead, BufReader},
     process::{Child, Stdio},
+    time::Duration,
 };
+
+use warpmark_shared::job::Devices;
+
+/// A client that uses no proxy, and takes a refusal as an answer.
+pub fn http() -> ureq::Agent {
+    let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+    config.timeout_global(Some(Duration::from_secs(240))).build().into()
+}
 
 pub struct Served {
     child: Child,
@@ -19,6 +28,11 @@ impl Served {
         let printed = served.child.stdout.take().expect("stdout is piped");
         served.url = BufReader::new(printed).lines().next().expect("it prints its URL").expect("as text");
         served
+    }
+
+    pub fn devices(&self) -> Devices {
+        let mut response = http().get(format!("{}api/devices", self.url)).call().expect("it answers");
+        serde_json::from_reader(response.body_mut().as_reader()).expect("with its devices")
     }
 
     /// As `127.0.0.1:port`.

@@ -16,18 +16,13 @@ use warpmark_shared::{
     lbry::Header,
     stt::{HitEvent, reference, simulate},
 };
-use warpmark_tests::{Served, warpmark};
+use warpmark_tests::{Served, http, warpmark};
 
 const QUEUE_LENGTH: usize = 16;
 
-fn agent() -> ureq::Agent {
-    let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-    config.timeout_global(Some(Duration::from_secs(120))).build().into()
-}
-
 /// The job's events, or the refusal's status and reason.
 fn submit(server: &Served, job: &Value, body: &[u8]) -> Result<Vec<Event>, (u16, String)> {
-    let request = agent().post(format!("{}api/jobs", server.url)).header(JOB_HEADER, job.to_string());
+    let request = http().post(format!("{}api/jobs", server.url)).header(JOB_HEADER, job.to_string());
     let mut response = request.send(body).unwrap();
     let bytes = response.body_mut().with_config().read_to_vec().unwrap();
     if response.status() != 200 {
@@ -77,7 +72,7 @@ fn post(job: &Value, length: u64) -> String {
 fn it_listens_on_loopback_and_lists_its_devices() {
     let server = Served::start();
     assert!(server.url.starts_with("http://127.0.0.1:"), "{}", server.url);
-    let mut response = agent().get(format!("{}api/devices", server.url)).call().unwrap();
+    let mut response = http().get(format!("{}api/devices", server.url)).call().unwrap();
     assert!(response.headers().keys().all(|name| !name.as_str().starts_with("access-control")));
     let listing: Devices = serde_json::from_slice(&response.body_mut().read_to_vec().unwrap()).unwrap();
     assert!(listing.devices.iter().any(|device| device.platform == Platform::Cpu));
@@ -146,10 +141,7 @@ fn a_full_queue_answers_429_and_a_disconnect_cancels() {
 }
 
 fn cpu(server: &Served) -> usize {
-    let listing =
-        agent().get(format!("{}api/devices", server.url)).call().unwrap().body_mut().read_to_vec().unwrap();
-    let listing: Devices = serde_json::from_slice(&listing).unwrap();
-    listing.devices.iter().position(|device| device.platform == Platform::Cpu).unwrap()
+    server.devices().devices.iter().position(|device| device.platform == Platform::Cpu).unwrap()
 }
 
 #[test]

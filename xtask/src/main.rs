@@ -6,6 +6,7 @@ mod ptx;
 mod run;
 mod setup;
 mod test;
+mod time;
 
 use std::{env, path::Path, process::ExitCode};
 
@@ -17,6 +18,7 @@ usage: cargo xtask VERB
   run [ARGS...]       set up, build and start warpmark; with no ARGS it opens the web app
   test [STEP...]      set up and run every check, or only the steps named
   browser [ARGS...]   run the WebGPU tests in headless Chromium, with ARGS for the test runner
+  time [WORD...]      time each feature through each interface, or only the rows with these words
   ptx                 compile the CUDA source to the committed PTX
   dist                make the release archive and the static site in dist/";
 
@@ -35,6 +37,7 @@ fn dispatch() -> Result<()> {
         ["run", ref rest @ ..] => run::run(&sh, rest),
         ["test", ref steps @ ..] => test::test(&sh, steps),
         ["browser", ref rest @ ..] => browser::test(&sh, rest),
+        ["time", ref words @ ..] => time::time(&sh, words),
         ["ptx"] => ptx::regenerate(&sh),
         ["dist"] => dist::dist(&sh),
         [] | ["help" | "--help" | "-h"] => {

@@ -1,7 +1,7 @@
 //! Chromium through chromedriver, with the few gestures that the tests need.
 
 use std::{
-    fs,
+    env, fs,
     io::{self, BufRead, BufReader},
     path::PathBuf,
     process::{Child, Command, Stdio},
@@ -18,13 +18,13 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
-use warpmark_tests::{Served, skipped};
+
+use crate::{Served, http, skipped};
 
 const PATIENCE: Duration = Duration::from_secs(240);
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 7] = [
     "--headless",
     "--no-sandbox",
-    "--disable-gpu",
     "--disable-dev-shm-usage",
     "--disable-background-networking",
     "--no-proxy-server",
@@ -37,6 +37,20 @@ const FLAGS: [&str; 8] = [
 pub enum Adapter {
     SwiftShader,
     None,
+    /// Whatever the browser finds with its own flags.
+    Own,
+}
+
+impl Adapter {
+    fn flags(self) -> &'static [&'static str] {
+        match self {
+            Self::SwiftShader => {
+                &["--disable-gpu", "--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"]
+            }
+            Self::None => &["--disable-gpu"],
+            Self::Own => &[],
+        }
+    }
 }
 
 struct Driver(Child);
@@ -68,7 +82,8 @@ impl Page {
             skipped("the program was built with another site (WARPMARK_SITE)");
             return None;
         }
-        let driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
+        let program = env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into());
+        let driver = Command::new(program).arg("--port=0").stdout(Stdio::piped()).spawn();
         let mut driver = Driver(driver.inspect_err(|_| skipped("no chromedriver")).ok()?);
         let mut printed = BufReader::new(driver.0.stdout.take().unwrap());
         let port = (&mut printed).lines().find_map(|line| {
@@ -78,10 +93,11 @@ impl Page {
         let driver_url = format!("http://127.0.0.1:{}", port.expect("chromedriver names its port"));
 
         let (runtime, folder) = (Runtime::new().unwrap(), TempDir::new().unwrap());
-        let webgpu = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
-        let flags: Vec<_> =
-            FLAGS.iter().chain(webgpu.iter().filter(|_| adapter == Adapter::SwiftShader)).collect();
-        let options = json!({"args": flags, "prefs": {"download.default_directory": folder.path()}});
+        let flags = [&FLAGS, adapter.flags()].concat();
+        let mut options = json!({"args": flags, "prefs": {"download.default_directory": folder.path()}});
+        if let Ok(chromium) = env::var("CHROMIUM") {
+            options["binary"] = chromium.into();
+        }
         let wanted = json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "SEVERE"}});
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(serde_json::from_value(wanted).unwrap());
@@ -103,10 +119,15 @@ impl Page {
     }
 
     /// Loads `url` afresh.
-    pub fn go(&self, url: &str) {
+    pub fn load(&self, url: &str) {
         for url in ["about:blank", url] {
             self.runtime.block_on(self.client.goto(url)).unwrap();
         }
+    }
+
+    /// Loads `url` afresh, and waits until the page has chosen its engine.
+    pub fn go(&self, url: &str) {
+        self.load(url);
         self.see("#where", "Running on");
     }
 
@@ -121,7 +142,7 @@ impl Page {
         self.runtime.block_on(self.client.execute(body, arguments.into())).unwrap()
     }
 
-    fn wait<T>(&self, what: &str, mut ready: impl FnMut() -> Option<T>) -> T {
+    pub fn wait<T>(&self, what: &str, mut ready: impl FnMut() -> Option<T>) -> T {
         let start = Instant::now();
         loop {
             if let Some(value) = ready() {
@@ -209,10 +230,6 @@ impl Page {
         self.command(if yes { "alert/accept" } else { "alert/dismiss" }, json!({}));
         question
     }
-}
-
-fn http() -> ureq::Agent {
-    ureq::Agent::config_builder().proxy(None).build().into()
 }
 
 impl Drop for Page {

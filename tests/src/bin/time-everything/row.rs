@@ -1,0 +1,90 @@
+//! One feature through one door: its runs, its cells, and whether it grows faster than its input.
+
+use std::time::{Duration, Instant};
+
+use warpmark_shared::{chart::si, table::Cell};
+
+use crate::Usage;
+
+pub const COLUMNS: [&str; 12] = [
+    "door",
+    "feature",
+    "usual input",
+    "first",
+    "tiny",
+    "usual",
+    "10x",
+    "CPU 10x",
+    "MB tiny",
+    "MB usual",
+    "MB 10x",
+    "grows",
+];
+const MOST_RUNS: usize = 5;
+/// No run of a size starts after this long.
+const REPEAT_FOR: Duration = Duration::from_millis(300);
+/// Ten times the input may cost this many times more.
+const ALLOWED_GROWTH: f64 = 15.0;
+/// Differences below these are noise.
+const LEAST_SECONDS: f64 = 0.02;
+const LEAST_BYTES: f64 = 16e6;
+
+pub struct Row {
+    first: Duration,
+    /// The quickest run of each size.
+    runs: Vec<Usage>,
+}
+
+impl Row {
+    pub fn measure(counts: &[u64], run: impl Fn(u64) -> Usage) -> Self {
+        let quickest = |count, known: Option<Usage>| {
+            let start = Instant::now();
+            let turns = (0..MOST_RUNS).take_while(|&turn| turn == 0 || start.elapsed() < REPEAT_FOR);
+            turns.map(|_| run(count)).chain(known).min_by_key(|usage| usage.time).unwrap()
+        };
+        let first = run(counts[0]).time;
+        let mut row = Self { first, runs: counts.iter().map(|&count| quickest(count, None)).collect() };
+        // Other work on the machine may have slowed the large run.
+        if row.growth().contains(&"time") {
+            row.runs[2] = quickest(counts[2], Some(row.runs[2]));
+        }
+        row
+    }
+
+    /// What grows faster than the input. The tiny run stands for the fixed cost.
+    pub fn growth(&self) -> Vec<&'static str> {
+        let [tiny, usual, large] = self.runs[..] else { return Vec::new() };
+        let grows = |of: fn(Usage) -> f64, least: f64| {
+            of(large) - of(tiny) > ALLOWED_GROWTH * (of(usual) - of(tiny)).max(least)
+        };
+        let time = grows(|usage| usage.time.as_secs_f64(), LEAST_SECONDS).then_some("time");
+        time.into_iter()
+            .chain(grows(|usage| usage.peak_bytes as f64, LEAST_BYTES).then_some("memory"))
+            .collect()
+    }
+
+    pub fn cells(&self) -> Vec<Cell> {
+        let seconds = |time: Duration| Cell::number(si(time.as_secs_f64(), "s"));
+        let sizes = [0, 1, 2].map(|size| self.runs.get(size));
+        let mut cells = vec![seconds(self.first)];
+        cells.extend(sizes.map(|run| run.map(|run| seconds(run.time)).into()));
+        cells.push(sizes[2].map(|run| seconds(run.cpu)).into());
+        cells.extend(sizes.map(|run| run.map(|run| run.peak_bytes / 1_000_000).into()));
+        cells.push(self.growth().join(", ").into());
+        cells
+    }
+}
+
+#[test]
+fn only_growth_beyond_the_inputs_is_flagged() {
+    let growth = |millis: fn(u64) -> u64, megabytes: fn(u64) -> u64| {
+        let row = Row::measure(&[0, 10, 100], |count| {
+            let time = Duration::from_millis(2000 + millis(count));
+            Usage { time, cpu: time, peak_bytes: (500 + megabytes(count)) << 20 }
+        });
+        row.growth()
+    };
+    assert_eq!(growth(|count| 50 * count, |count| 9 * count), [""; 0]);
+    assert_eq!(growth(|count| count * count, |_| 0), ["time"]);
+    assert_eq!(growth(|_| 0, |count| count * count), ["memory"]);
+}
