@@ -46,9 +46,8 @@ impl Host for Page {
 pub async fn run(backend: &dyn Backend, settings: Settings) {
     let (mut bench, mut page) = (Bench::new(settings, None), Page { listened: Instant::now() });
     for task in Task::ALL {
-        // Native rows are tuned, so these should be. A tab has no cache, and each variant of the hash
-        // takes seconds to compile, so only the automaton is.
-        let tune = settings.sweep && task == Task::Stt && backend.device().platform == Platform::WebGpu;
+        // A tab has no tuning cache, so only a full run takes the time.
+        let tune = settings.sweep && backend.device().platform == Platform::WebGpu;
         let tuning = if tune { bench.tune(backend, task, &mut page).await.ok() } else { None };
         // This host never cancels.
         let _ = bench.run(backend, task, &tuning.map(Setup::from).unwrap_or_default(), &mut page).await;
