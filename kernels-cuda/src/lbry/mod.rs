@@ -56,6 +56,9 @@ fn has_fast_doubles(device: &Device) -> bool {
 }
 
 impl Launcher<Search> for SearchLauncher {
+    /// There is little to copy, and a cancel waits for all that is queued.
+    const DEPTH: usize = 2;
+
     fn new(flags: &Flags) -> Result<(Self, String), DeviceError> {
         let program = Program::search(Style::from_flags(flags));
         let ptx = entry::search(&program, flags);

@@ -19,9 +19,6 @@ use warpmark_shared::backend::{Build, DeviceError, Flags, Kernel, Pending, Phase
 use crate::error::During;
 use slot::Slot;
 
-/// One batch uploads, one computes and one downloads while the host prepares the fourth.
-const DEPTH: usize = 4;
-
 /// Where a launch runs.
 pub struct Site<'a> {
     pub function: &'a Function<'a>,
@@ -33,6 +30,9 @@ pub struct Site<'a> {
 
 /// The part of a kernel's host code that is particular to its workload.
 pub trait Launcher<W: Workload>: Sized + 'static {
+    /// One batch uploads, one computes and one downloads while the host prepares the fourth.
+    const DEPTH: usize = 4;
+
     /// The launcher for resolved flags, and its PTX, whose entry is named after the workload's kind.
     fn new(flags: &Flags) -> Result<(Self, String), DeviceError>;
 
@@ -123,7 +123,7 @@ impl<W: Workload, L: Launcher<W>> Kernel<W> for Queue<L> {
     }
 
     fn depth(&self) -> usize {
-        DEPTH
+        L::DEPTH
     }
 
     fn submit(&mut self, input: W::Input<'_>) -> Result<(), DeviceError> {

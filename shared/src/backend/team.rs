@@ -195,7 +195,10 @@ impl<W: Divisible> Kernel<W> for TeamKernel<W> {
     fn submit(&mut self, input: W::Input<'_>) -> Result<(), DeviceError> {
         // Until every speed is known, the shares are equal.
         let speeds: Option<Vec<_>> = self.members.iter().map(|member| member.speed).collect();
-        let speeds = speeds.unwrap_or_else(|| vec![1.0; self.members.len()]);
+        let mut speeds = speeds.unwrap_or_else(|| vec![1.0; self.members.len()]);
+        // A slow member that finishes late costs more than all its help, so it is given time to spare.
+        let fastest = speeds.iter().copied().fold(0.0, f64::max);
+        speeds.iter_mut().for_each(|speed| *speed *= (*speed / fastest).midpoint(1.0));
         let mut rest = input;
         for (index, member) in self.members.iter_mut().enumerate() {
             if W::cost(rest) == 0 {

@@ -17,9 +17,13 @@ use crate::{
 
 /// The chance that any row of an unchanged build is called faster or slower.
 const SIGNIFICANCE: f64 = 0.05;
-/// The least drift, as a standard deviation: of a GPU's own timers, and of all that the host has a part in.
+/// The least drift, as a standard deviation, of a GPU's own timers.
 const GPU_DRIFT: f64 = 0.005;
-const HOST_DRIFT: f64 = 0.03;
+/// The same for one host thread. Runs on a shared server spread by about this times the root of the threads.
+const THREAD_DRIFT: f64 = 0.04;
+const MOST_DRIFTING_THREADS: usize = 16;
+/// Copying events to a GPU drifts as this many threads do.
+const COPYING_THREADS: usize = 3;
 /// Other programs slow a run to about the share of the CPU that they leave. This much of that is drift.
 const LOAD_DRIFT: f64 = 0.5;
 
@@ -190,8 +194,10 @@ fn judge(old: &Row, new: &Row, critical: f64, threshold: f64) -> Change {
 fn uncertainty(row: &Row) -> f64 {
     // What moves samples within a second may stay for a whole run the next time.
     let spread = row.interval.map_or(0.0, |interval| interval.spread);
+    let threads = row.threads.unwrap_or(if row.workload == Task::Stt { COPYING_THREADS } else { 1 });
+    let least = THREAD_DRIFT * (threads.min(MOST_DRIFTING_THREADS) as f64).sqrt();
     let drift = match row.depends_on_host() {
-        true => HOST_DRIFT.max(-LOAD_DRIFT * (1.0 - row.other_load.unwrap_or(0.0)).max(0.01).ln()),
+        true => least.max(-LOAD_DRIFT * (1.0 - row.other_load.unwrap_or(0.0)).max(0.01).ln()),
         false => GPU_DRIFT,
     };
     spread.hypot(drift)

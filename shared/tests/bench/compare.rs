@@ -24,6 +24,9 @@ fn a_few_percent_count_on_a_gpu_timer_but_not_on_the_host() {
         |per_second, load| Row { other_load: Some(load), ..row(Platform::Cpu, DeviceKind::Cpu, per_second) };
     assert_eq!(verdict(cpu(100.0, 0.0), &report([cpu(95.0, 0.0)]), 0.0), Verdict::NoDifference);
     assert_eq!(verdict(cpu(100.0, 0.0), &report([cpu(80.0, 0.0)]), 0.0), Verdict::Slower);
+    let many = |per_second| Row { threads: Some(16), ..cpu(per_second, 0.0) };
+    assert_eq!(verdict(many(100.0), &report([many(75.0)]), 0.0), Verdict::NoDifference);
+    assert_eq!(verdict(many(100.0), &report([many(50.0)]), 0.0), Verdict::Slower);
     assert_eq!(verdict(cpu(100.0, 0.0), &report([cpu(30.0, 0.8)]), 0.0), Verdict::NoDifference);
 }
 
@@ -31,9 +34,12 @@ fn a_few_percent_count_on_a_gpu_timer_but_not_on_the_host() {
 fn drift_over_many_rows_is_a_regression_in_under_1_of_20_tries() {
     let mut rng = rand_pcg::Pcg32::seed_from_u64(1);
     // Twelve uniform numbers add up to a nearly normal one of unit variance.
-    let mut drift = || (0.03 * (0..12).map(|_| rng.random::<f64>() - 0.5).sum::<f64>()).exp();
+    let mut drift = |threads: usize| {
+        (0.04 * (threads as f64).sqrt() * (0..12).map(|_| rng.random::<f64>() - 0.5).sum::<f64>()).exp()
+    };
     let mut run = || {
-        let row = |threads| Row { threads: Some(threads), ..row(Platform::Cpu, DeviceKind::Cpu, drift()) };
+        let row =
+            |threads| Row { threads: Some(threads), ..row(Platform::Cpu, DeviceKind::Cpu, drift(threads)) };
         report((1..=16).map(row))
     };
     let alarms = (0..400).map(|_| Comparison::new(&run(), &run(), 0.0));

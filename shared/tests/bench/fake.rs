@@ -29,6 +29,8 @@ pub enum Fault {
     Short(u64),
     Lost(u64),
     OutOfMemoryAbove(u64),
+    /// A search's list is full of its first candidate.
+    OverflowAbove(u64),
     PtxTooNew,
     /// Really takes this many nanoseconds for each unit of cost.
     Slow(u64),
@@ -153,6 +155,9 @@ impl<W: Workload> Kernel<W> for FakeKernel<W> {
         self.fake.work.set(self.fake.work.get() + cost);
         let mut output = Vec::new();
         W::reference(input, &mut output);
+        if matches!(self.fake.fault, Fault::OverflowAbove(limit) if cost > limit) {
+            output = vec![output[0]; warpmark_shared::lbry::Scan::CAPACITY];
+        }
         self.queue.push_back(output);
         Ok(())
     }

@@ -72,6 +72,13 @@ fn a_job_reports_a_lost_device_and_a_kernel_that_does_not_build() {
 }
 
 #[test]
+fn a_search_whose_list_overflows_is_redone_in_smaller_batches_or_says_so() {
+    let search = |fault| job(&Fake::new(fault), KernelKind::Search, false);
+    assert_eq!(search(Fault::OverflowAbove(Search::FIRST_BATCH)).unwrap(), search(Fault::None).unwrap());
+    assert!(matches!(search(Fault::OverflowAbove(0)), Err(DeviceError::WrongResult(_))));
+}
+
+#[test]
 fn a_job_short_of_memory_goes_on_in_smaller_batches_or_says_so() {
     let firsts = [Search::FIRST_BATCH, Digest::FIRST_BATCH, Automaton::FIRST_BATCH];
     for (kind, first) in KernelKind::ALL.into_iter().zip(firsts) {
