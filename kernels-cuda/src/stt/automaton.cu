@@ -91,8 +91,8 @@ __device__ unsigned state_of(const uint4 *__restrict__ table, unsigned hit, unsi
   return max(a, b) << 16 | (a == b ? label : min(a, b) | BRIDGE);
 }
 
-__device__ void solve(const uint4 *__restrict__ table, const unsigned short *__restrict__ tubes, unsigned hits,
-                      unsigned *__restrict__ states) {
+__device__ void solve(const uint4 *__restrict__ table, const unsigned short *__restrict__ tubes,
+                      unsigned hits, unsigned *__restrict__ states) {
   const auto for_each_hit = [&](auto visit) {
 #pragma unroll 1
     for (unsigned hit = threadIdx.x; hit < hits; hit += blockDim.x) {

@@ -8,7 +8,7 @@ pub mod machine;
 mod options;
 pub mod platforms;
 
-use std::{rc::Rc, time::Instant};
+use std::{cell::RefCell, rc::Rc, time::Instant};
 
 pub use benchmark::{Benchmark, Tune};
 pub use options::{DeviceClass, DeviceOptions, PlatformChoice};
@@ -37,10 +37,20 @@ pub fn with_runner<W: Workload, T>(
     job: impl FnOnce(&mut Runner<W>) -> Outcome<T>,
 ) -> Outcome<T> {
     let clock = Instant::now();
-    let mut runner = open(&global.device, cost, &|note| global.note(note))?.runner;
+    // A job of a moment keeps its notes for the end, so that an error in its input stands alone.
+    let held = RefCell::new(Vec::new());
+    let note = |note: &str| match choice::is_trivial(W::KIND, cost) {
+        true => held.borrow_mut().push(note.to_owned()),
+        false => global.note(note),
+    };
+    let mut runner = open(&global.device, cost, &note)?.runner;
     let (start, clock) = (clock.elapsed(), Instant::now());
     runner.phases = global.device.timing.then(Phases::default);
-    let result = job(&mut runner)?;
+    let result = job(&mut runner);
+    if !matches!(result, Err(Failure::Input(_))) {
+        held.take().iter().for_each(|note| global.note(note));
+    }
+    let result = result?;
     if let Some(Phases { upload, kernel, download, gpu_timer }) = runner.phases {
         let host = clock.elapsed().saturating_sub(upload + kernel + download);
         let [start, upload, kernel, download, host] =
