@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use clap::{Args, value_parser};
 use warpmark_shared::stt::{
-    TUBE_COUNT,
     files::{Encoded, FileFormat, Hits, Later, look_ahead},
     simulate::{Options, simulate},
 };
@@ -14,10 +13,6 @@ use super::{
     results::{self, Output},
 };
 use crate::{cli::Global, failure::Outcome, interrupt, progress::Progress};
-
-/// About this many hits make a batch.
-const BATCH_HITS: f64 = 65_536.0;
-const HITS_IN_A_COLLISION: f64 = 80.0;
 
 #[derive(Args, Debug)]
 pub struct Arguments {
@@ -47,8 +42,7 @@ fn chance(text: &str) -> Result<f64, &'static str> {
 pub fn run(arguments: &Arguments, global: &Global) -> Outcome {
     let &Arguments { events, seed, overlay, noise, inefficiency, ref output } = arguments;
     let options = Options { seed, overlay, noise, inefficiency };
-    let batch_events =
-        (BATCH_HITS / (HITS_IN_A_COLLISION * f64::from(overlay) + noise * TUBE_COUNT as f64)).ceil() as u64;
+    let batch_events = options.batch_events();
     // CSV by default, which the other commands can read from a pipe.
     let format = output.format(global, FileFormat::Csv)?;
     interrupt::watch();

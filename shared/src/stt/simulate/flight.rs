@@ -58,33 +58,33 @@ pub fn fly(
     made: &mut Vec<Charged>,
 ) {
     let mass = particle.species.mass();
+    // Each step waits for the last one's roots and quotients, so none is worked out twice.
+    let mut momentum = length(particle.momentum);
+    let mut energy = (momentum * momentum + mass * mass).sqrt();
     for _ in 0..MAX_STEPS {
         let [x, y, z] = particle.position;
         let Some(region) = Region::at(x * x + y * y).filter(|_| Z_RANGE.contains(&z)) else { return };
         let before = particle;
-        let path = particle.bend();
+        let path = particle.bend(momentum);
 
-        let momentum = length(particle.momentum);
-        let energy = (momentum * momentum + mass * mass).sqrt();
-        let (beta, matter) = (momentum / energy, region.radiation_lengths * path);
-        let left = energy - LOSS_PER_RADIATION_LENGTH * matter / (beta * beta);
-        if left <= mass || left.is_nan() {
+        let (slowness, matter) = (energy / momentum, region.radiation_lengths * path);
+        energy -= LOSS_PER_RADIATION_LENGTH * slowness * slowness * matter;
+        if energy <= mass || energy.is_nan() {
             made.extend(particle.decay_at_rest(dice));
             return;
         }
-        let kick = SCATTERING_GEV / beta * matter.sqrt();
+        let kick = SCATTERING_GEV * slowness * matter.sqrt();
         let scattered = particle.momentum.map(|part| part + kick * dice.normal());
-        let scale = (left * left - mass * mass).sqrt() / length(scattered);
+        momentum = (energy * energy - mass * mass).sqrt();
+        let scale = momentum / length(scattered);
         particle.momentum = scattered.map(|part| part * scale);
 
         if region == STRAWS {
             let nearby =
                 tube_grid::near(from_fn(|axis| before.position[axis].midpoint(particle.position[axis])));
-            crossed.extend(
-                nearby.iter().filter_map(|tube| Some((tube.id, crossing(&before, &particle, tube)?))),
-            );
+            crossed.extend(nearby.filter_map(|tube| Some((tube.id, crossing(&before, &particle, tube)?))));
         }
-        if particle.interact(dice, path, matter, made) {
+        if particle.interact(dice, momentum, path, matter, made) {
             return;
         }
     }
@@ -92,26 +92,32 @@ pub fn fly(
 
 impl Charged {
     /// Moves one step along the helix, and returns the step's length.
-    fn bend(&mut self) -> f64 {
+    fn bend(&mut self, total: f64) -> f64 {
+        const GEV_PER_CM: f64 = GEV_PER_TESLA_CM * DESIGN_FIELD;
         let [px, py, pz] = self.momentum;
-        let (transverse, total) = ((px * px + py * py).sqrt().max(1e-9), length(self.momentum));
-        let radius = transverse / (GEV_PER_TESLA_CM * DESIGN_FIELD);
-        let chord = tube_grid::STEP.min(radius / 2.0).min(3.0 * transverse / total);
+        // In cm for each GeV/c across the beam: at most a cell, half the radius, and 3 cm of path.
+        let chord = (tube_grid::STEP / (px * px + py * py).sqrt()).min((0.5 / GEV_PER_CM).min(3.0 / total));
         // The chord points half way through the turn. A positive charge turns clockwise.
-        let sin = -f64::from(self.charge) * chord / (2.0 * radius);
+        let sin = -f64::from(self.charge) * (GEV_PER_CM / 2.0) * chord;
         let cos = (1.0 - sin * sin).sqrt();
         let half_turn = |[x, y, z]: Vector| [x * cos - y * sin, x * sin + y * cos, z];
-        let arc = chord * (1.0 + sin * sin / 6.0);
+        let arc = chord * (1.0 + sin * sin * (1.0 / 6.0));
         let [along_x, along_y, _] = half_turn(self.momentum);
         let step = [along_x * chord, along_y * chord, pz * arc];
-        self.position = from_fn(|axis| self.position[axis] + step[axis] / transverse);
+        self.position = from_fn(|axis| self.position[axis] + step[axis]);
         self.momentum = half_turn(half_turn(self.momentum));
-        arc * total / transverse
+        arc * total
     }
 
     /// Lets the rare things happen in one step. Returns whether they ended the particle.
-    fn interact(&self, dice: &mut Dice, path: f64, matter: f64, made: &mut Vec<Charged>) -> bool {
-        let momentum = length(self.momentum);
+    fn interact(
+        &self,
+        dice: &mut Dice,
+        momentum: f64,
+        path: f64,
+        matter: f64,
+        made: &mut Vec<Charged>,
+    ) -> bool {
         if momentum > 0.05 && dice.chance(DELTA_RAY_RATE * matter) {
             // The spectrum falls as the square of the energy.
             let size = 0.001 / dice.between(0.04, 1.0);

@@ -17,6 +17,7 @@ use super::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     pub seed: u64,
     /// How many collisions an event holds.
@@ -30,6 +31,15 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self { seed: 1, overlay: 1, noise: 0.0, inefficiency: 0.0 }
+    }
+}
+
+impl Options {
+    /// How many events make a batch: about 65,000 hits, noise and all, and at least one event.
+    pub fn batch_events(&self) -> u64 {
+        const HITS_IN_A_COLLISION: f64 = 80.0;
+        let hits = HITS_IN_A_COLLISION * f64::from(self.overlay) + self.noise * TUBE_COUNT as f64;
+        (65_536.0 / hits).ceil() as u64
     }
 }
 

@@ -96,22 +96,39 @@ pub fn csv_header(columns: &[Column]) -> String {
     columns.iter().map(|column| column.name).collect::<Vec<_>>().join(",") + "\n"
 }
 
+/// An event's number and a particle's momentum come up row after row, and are formatted once.
+#[derive(Clone, Default)]
+struct LastCell {
+    bits: Option<i64>,
+    digits: [u8; 24],
+    length: usize,
+}
+
+impl LastCell {
+    #[inline(always)]
+    fn push(&mut self, text: &mut Vec<u8>, bits: i64, values: &Values, row: usize) {
+        if self.bits.replace(bits) == Some(bits) {
+            return push_padded(text, &self.digits, self.length);
+        }
+        let start = text.len();
+        values.push(text, row);
+        self.length = text.len() - start;
+        self.digits[..self.length].copy_from_slice(&text[start..]);
+    }
+}
+
 pub fn csv_rows(columns: &[Column]) -> Vec<u8> {
     let rows = columns[0].values.len();
     let mut text = Vec::with_capacity(rows * columns.len() * 6);
-    // An event's number comes up row after row.
-    let (mut event, mut digits, mut length) = (None, [0; 24], 0);
+    let mut lasts = vec![LastCell::default(); columns.len()];
     for row in 0..rows {
-        for column in columns {
-            if let Values::Events(numbers) = &column.values {
-                if event.replace(numbers[row]) != Some(numbers[row]) {
-                    length = (&mut digits[..])
-                        .write(itoa::Buffer::new().format(numbers[row]).as_bytes())
-                        .unwrap_or(0);
+        for (column, last) in columns.iter().zip(&mut lasts) {
+            match &column.values {
+                Values::Events(numbers) => last.push(&mut text, numbers[row], &column.values, row),
+                Values::Reals(reals) => {
+                    last.push(&mut text, reals[row].to_bits().into(), &column.values, row)
                 }
-                push_padded(&mut text, &digits, length);
-            } else {
-                column.values.push(&mut text, row);
+                values => values.push(&mut text, row),
             }
             text.push(b',');
         }
