@@ -103,6 +103,10 @@ fn bad_and_oversized_jobs_are_refused_with_the_reason() {
     for (job, reason) in [
         (json!({"mine": {}}), "unknown variant"),
         (json!({"process": {"path": "hits.csv"}}), "unknown field `path`"),
+        (
+            json!({"process": {"source": {"simulated": {"events": 1, "options": {"sed": 1}}}}}),
+            "unknown field `sed`",
+        ),
         (json!({"search": {"header": "00"}}), "the header"),
         (search(Some(1 << 33)), "past the last nonce"),
         (json!({"bench": {"seconds": 1e9}}), "at most 5"),
@@ -200,6 +204,15 @@ fn a_long_file_is_read_with_its_first_event_ahead_of_the_rest() {
     let (first, all) = (first.clone(), data(events));
     assert!(all.starts_with(&first) && packed::split(&first).count() == 1);
     assert!(packed::split(&all).map(|event| event.0).eq(0..4000));
+}
+
+/// A job notices that its client has gone only between batches.
+#[test]
+fn a_noisy_simulation_comes_in_batches_of_few_events() {
+    let job = json!({"process": {"source": {"simulated": {"events": 100, "options": {"noise": 1}}}}});
+    let events = submit(&Served::start(), &job, b"").unwrap();
+    assert!(events.iter().any(|event| matches!(event, Event::Progress(progress) if progress.done < 20)));
+    assert_eq!(data(events).iter().filter(|&&byte| byte == b'\n').count(), 100);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::{
 
 use web_time::Instant;
 
-use super::{Event, Fault, Job, Progress, SearchRequest, Source, hit_file, process};
+use super::{Event, Fault, Job, Progress, SearchRequest, hit_file, process};
 use crate::{
     backend::{Device, Runner, Workload},
     bench::Settings,
@@ -112,8 +112,8 @@ impl Executor {
                 process::solve(tracks, &mut self.automaton.start(host, small).await?.1, host).await
             }
             Job::Process(job) => {
-                let (device, runner) =
-                    self.automaton.start(host, small && job.source == Source::Body).await?;
+                // A simulation has no body, and is small however long: the automaton is a hundredth of its work.
+                let (device, runner) = self.automaton.start(host, small).await?;
                 process::run(job, device, runner, host).await
             }
         }

@@ -11,16 +11,15 @@ use crate::{
     backend::{Device, Platform, Runner},
     stt::{
         Automaton, EventBatch, HitEvent, HitState, Solved,
-        files::{Detail, FileFormat, Records, Tracklets, Tracks, Writer},
+        files::{Detail, FileFormat, HitBatch, Records, Tracklets, Tracks, Writer},
         quality::Quality,
         simulate::simulate,
         tracks::{Finder, Options, Track},
     },
 };
 
-/// Packed hits, and simulated collisions, that are taken at a time.
+/// Packed hits that are taken at a time.
 const BATCH_HITS: usize = 1 << 17;
-const BATCH_COLLISIONS: u64 = 1 << 10;
 
 fn fired(events: &[HitEvent]) -> EventBatch {
     events.iter().map(|event| event.hits.iter().map(|hit| hit.tube)).collect()
@@ -88,7 +87,7 @@ pub async fn run(
     match job.source {
         Source::Simulated { events, options } => {
             while pipeline.done < events {
-                let count = BATCH_COLLISIONS.div_ceil(options.overlay.into()).min(events - pipeline.done);
+                let count = options.batch_events().min(events - pipeline.done);
                 let numbers = (pipeline.done..pipeline.done + count).into_par_iter();
                 let batch: Vec<_> = numbers.map(|number| simulate(&options, number)).collect();
                 pipeline.add(&batch, Some((pipeline.done + count) as f64 / events as f64)).await?;
@@ -97,9 +96,7 @@ pub async fn run(
         Source::Body if device.platform == Platform::WebGpu => pipeline.hold_then_add(detail).await?,
         Source::Body => hit_file::read(host, detail, &mut |piece| {
             match piece {
-                Piece::Batch(batch, share) => {
-                    pollster::block_on(pipeline.add(&batch.events().collect::<Vec<_>>(), share))?
-                }
+                Piece::Batch(batch, share) => pollster::block_on(pipeline.add_read(&batch, share))?,
                 Piece::Restart => {
                     (pipeline.done, pipeline.quality) = (0, None);
                     host.send(Event::Restart)?;
@@ -137,49 +134,84 @@ impl<H: Host> Pipeline<'_, H> {
         })?;
         let count = held.len() as f64;
         for (batch, number) in held.into_iter().zip(1..) {
-            self.add(&batch.events().collect::<Vec<_>>(), Some(0.5 + 0.5 * f64::from(number) / count))
-                .await?;
+            self.add_read(&batch, Some(0.5 + 0.5 * f64::from(number) / count)).await?;
         }
         Ok(())
     }
 
-    async fn add(&mut self, events: &[HitEvent], share: Option<f64>) -> Result<(), Fault> {
-        let fired = fired(events);
-        let states = self.runner.collect(fired.events()).await?;
-        let numbers = events.iter().map(|event| event.number);
-        let bytes = match self.job.product {
-            Product::Tracklets => {
-                self.encode(&Tracklets { numbers: numbers.collect(), events: fired, states })
-            }
+    async fn add_read(&mut self, batch: &HitBatch, share: Option<f64>) -> Result<(), Fault> {
+        match self.job.product {
+            Product::Tracklets => self.add_tracklets(batch.numbers().to_vec(), batch.sorted(), share).await,
             Product::Tracks => {
-                let tracks = find_tracks(self.job.tracks, events, &fired, &states);
-                if events.iter().flat_map(|event| &event.hits).any(|hit| hit.particle.is_some()) {
-                    self.quality.get_or_insert_default();
-                }
-                if let Some(quality) = &mut self.quality {
-                    events.iter().zip(&tracks).for_each(|(event, tracks)| quality.add(event, tracks));
-                }
-                self.encode(&Tracks(numbers.zip(tracks).collect()))
+                let events: Vec<_> = (0..batch.len()).into_par_iter().map(|at| batch.event(at)).collect();
+                self.add(&events, share).await
             }
-        };
-        self.done += events.len() as u64;
-        self.host.send(Event::Data(bytes))?;
-        self.host.send(Event::Progress(Progress { done: self.done, share }))
+        }
     }
 
-    /// Only the first batch keeps the file's header.
-    fn encode<R: Records>(&self, records: &R) -> Vec<u8> {
-        let format =
-            if self.job.format == ResultFormat::Csv { FileFormat::Csv } else { FileFormat::JsonLines };
-        let file = |records| {
-            let mut bytes = Vec::new();
-            Writer::whole(&mut bytes, format, records).expect("memory takes every write");
-            bytes
-        };
-        let mut bytes = file(records);
-        if self.done > 0 {
-            bytes.drain(..file(&R::default()).len());
+    async fn add(&mut self, events: &[HitEvent], share: Option<f64>) -> Result<(), Fault> {
+        let fired = fired(events);
+        if self.job.product == Product::Tracklets {
+            return self.add_tracklets(events.iter().map(|event| event.number).collect(), fired, share).await;
         }
-        bytes
+        let states = self.runner.collect(fired.events()).await?;
+        let tracks = find_tracks(self.job.tracks, events, &fired, &states);
+        if events.iter().flat_map(|event| &event.hits).any(|hit| hit.particle.is_some()) {
+            self.quality.get_or_insert_default();
+        }
+        let (format, scored) = (self.job.format, self.quality.is_some());
+        let finish = |(events, tracks): (&[HitEvent], Vec<Vec<Track>>)| {
+            let mut quality = Quality::default();
+            if scored {
+                events.iter().zip(&tracks).for_each(|(event, tracks)| quality.add(event, tracks));
+            }
+            (rows(format, &Tracks(events.iter().map(|event| event.number).zip(tracks).collect())), quality)
+        };
+        let part = events.len().div_ceil(rayon::current_num_threads()).max(1);
+        let (parts, scores): (Vec<_>, Vec<_>) =
+            events.par_chunks(part).zip(tracks.into_par_iter().chunks(part)).map(finish).unzip();
+        if let Some(quality) = &mut self.quality {
+            scores.iter().for_each(|score| quality.merge(score));
+        }
+        self.send::<Tracks>(parts.concat(), events.len(), share)
     }
+
+    async fn add_tracklets(
+        &mut self,
+        numbers: Vec<i64>,
+        events: EventBatch,
+        share: Option<f64>,
+    ) -> Result<(), Fault> {
+        let (states, count) = (self.runner.collect(events.events()).await?, numbers.len());
+        self.send::<Tracklets>(rows(self.job.format, &Tracklets { numbers, events, states }), count, share)
+    }
+
+    /// The file's header goes with the first rows.
+    fn send<R: Records>(
+        &mut self,
+        mut rows: Vec<u8>,
+        events: usize,
+        share: Option<f64>,
+    ) -> Result<(), Fault> {
+        if self.done == 0 {
+            rows.splice(..0, file(self.job.format, &R::default()));
+        }
+        self.done += events as u64;
+        self.host.send(Event::Data(rows))?;
+        self.host.send(Event::Progress(Progress { done: self.done, share }))
+    }
+}
+
+fn file(format: ResultFormat, records: &impl Records) -> Vec<u8> {
+    let format = if format == ResultFormat::Csv { FileFormat::Csv } else { FileFormat::JsonLines };
+    let mut bytes = Vec::new();
+    Writer::whole(&mut bytes, format, records).expect("memory takes every write");
+    bytes
+}
+
+/// The file without its header.
+fn rows<R: Records>(format: ResultFormat, records: &R) -> Vec<u8> {
+    let mut bytes = file(format, records);
+    bytes.drain(..file(format, &R::default()).len());
+    bytes
 }
