@@ -4,6 +4,9 @@ use std::{fmt::Display, io};
 
 use warpmark_shared::backend::DeviceError;
 
+/// What a shell reports for SIGINT.
+pub const INTERRUPTED: u8 = 130;
+
 pub type Outcome<T = ()> = Result<T, Failure>;
 
 #[derive(Debug, thiserror::Error)]
@@ -17,7 +20,7 @@ pub enum Failure {
     /// The device that was asked for is missing, or it failed.
     #[error("{0}")]
     Device(String),
-    /// Ctrl-C.
+    /// Ctrl-C, SIGTERM or SIGHUP.
     #[error("{0}")]
     Interrupted(String),
     /// Whoever read our output has had enough.
@@ -43,8 +46,8 @@ impl Failure {
             Self::Check(_) => 1,
             Self::Input(_) => 2,
             Self::Device(_) => 3,
-            // What a shell reports for SIGINT and SIGPIPE.
-            Self::Interrupted(_) => 130,
+            Self::Interrupted(_) => INTERRUPTED,
+            // What a shell reports for SIGPIPE.
             Self::ClosedPipe => 141,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Display,
-    fs::{self, File, OpenOptions},
+    fs::{self, OpenOptions},
     io::{self, BufWriter, IsTerminal, Write},
     path::{Path, PathBuf},
 };
@@ -11,7 +11,10 @@ use clap::ValueEnum;
 use tempfile::TempPath;
 use warpmark_shared::table::Table;
 
-use crate::failure::{Failure, Outcome};
+use crate::{
+    failure::{Failure, Outcome},
+    interrupt,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -47,6 +50,13 @@ impl Format {
 /// Gives `write` a buffered stdout.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
     Target::create(None)?.fill(write)
+}
+
+/// Saves a whole file, and makes its folder if need be.
+pub fn save(path: &Path, bytes: &[u8]) -> Outcome {
+    let folder = folder_of(path);
+    fs::create_dir_all(folder).map_err(|cause| Failure::writing(folder.display(), cause))?;
+    Target::create(Some(path))?.fill(|file| file.write_all(bytes))
 }
 
 /// One line on stderr. If that is closed, there is nobody left to tell.
@@ -96,7 +106,7 @@ impl Target {
         let (file, temporary) = tempfile::Builder::new()
             .prefix("warpmark-")
             .suffix(".partial")
-            .make_in(folder_of(&destination), |path| File::create_new(path))?
+            .make_in(folder_of(&destination), interrupt::create_partial)?
             .into_parts();
         if let Some(metadata) = existing {
             file.set_permissions(metadata.permissions())?;

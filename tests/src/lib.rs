@@ -14,6 +14,6 @@ mod served;
 #[cfg(not(target_arch = "wasm32"))]
 pub use {
     data::{real_data, skipped},
-    program::{binary, process, warpmark},
+    program::{binary, process, signal, warpmark},
     served::{Served, http},
 };

@@ -23,6 +23,11 @@ pub fn warpmark() -> assert_cmd::Command {
     assert_cmd::Command::from_std(process())
 }
 
+/// Sends a Unix signal, such as `INT`.
+pub fn signal(child: &process::Child, name: &str) {
+    assert_cmd::Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).assert().success();
+}
+
 /// Test executables lie in `deps`, one folder below the binaries.
 fn beside_the_tests(name: &str) -> PathBuf {
     let test = env::current_exe().expect("the test knows its own path");

@@ -138,7 +138,7 @@ fn long_search() -> (std::process::Child, Vec<u8>) {
 #[test]
 fn ctrl_c_leaves_whole_json_and_says_where_to_resume() {
     let (child, start) = long_search();
-    assert_cmd::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).assert().success();
+    warpmark_tests::signal(&child, "INT");
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(130));
     let listing: Value = serde_json::from_slice(&[start, output.stdout].concat()).unwrap();

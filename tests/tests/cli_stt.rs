@@ -192,34 +192,9 @@ fn the_real_events_give_the_known_counts() {
 
 #[cfg(unix)]
 mod unix {
-    use std::{
-        io::Write,
-        os::unix::fs::{PermissionsExt, symlink},
-    };
+    use std::os::unix::fs::{PermissionsExt, symlink};
 
     use super::*;
-
-    #[test]
-    fn ctrl_c_ends_a_run_that_waits_for_input_and_leaves_no_file() {
-        let folder = Folder::new();
-        let mut child = folder
-            .command("tracklets - -o out.csv")
-            .stdin(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let mut stdin = child.stdin.take().unwrap();
-        // This is more than a pipe holds, so the program is reading when it returns.
-        stdin.write_all(many_hits().as_bytes()).unwrap();
-        assert!(
-            std::process::Command::new("kill")
-                .args(["-INT", &child.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
-        assert_eq!((child.wait().unwrap().code(), folder.files()), (Some(130), 1));
-    }
 
     #[test]
     fn a_link_stays_a_link_and_its_file_keeps_its_permissions() {

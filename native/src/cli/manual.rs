@@ -1,15 +1,13 @@
 //! `warpmark completions` and `warpmark man`: the command line's own description, for shells and for `man`.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
 use clap_complete::Shell;
+use clap_mangen::Man;
 
 use super::Cli;
-use crate::{
-    failure::{Failure, Outcome},
-    output,
-};
+use crate::{failure::Outcome, output};
 
 pub fn completions(shell: Shell) -> Outcome {
     // The generator panics if it cannot write, so it writes to memory.
@@ -19,7 +17,14 @@ pub fn completions(shell: Shell) -> Outcome {
 }
 
 pub fn man(folder: &Path) -> Outcome {
-    fs::create_dir_all(folder)
-        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
-        .map_err(|cause| Failure::writing(folder.display(), cause))
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    save_pages(&command, folder)
+}
+
+fn save_pages(command: &Command, folder: &Path) -> Outcome {
+    let (page, mut text) = (Man::new(command.clone()), Vec::new());
+    page.render(&mut text).expect("memory takes every write");
+    output::save(&folder.join(page.get_filename()), &text)?;
+    command.get_subcommands().try_for_each(|command| save_pages(command, folder))
 }

@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &Global) -> Outcome {
     if let Some(folder) = &args.write_site {
-        return site::write_to(folder).map_err(|cause| Failure::writing(folder.display(), cause));
+        return site::write_to(folder);
     }
     let (host, port) = (args.host.as_deref().unwrap_or("127.0.0.1"), args.port.unwrap_or(USUAL_PORT));
     let server = match Server::bind(host, port) {

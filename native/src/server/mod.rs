@@ -19,7 +19,7 @@ use axum::{
 };
 
 use self::{guard::Guard, jobs::Queue};
-use crate::select::DeviceOptions;
+use crate::{interrupt, select::DeviceOptions};
 
 pub struct Server {
     listener: TcpListener,
@@ -51,6 +51,8 @@ impl Server {
 
     /// Serves until Ctrl-C. `options` choose the device for jobs that name none.
     pub fn run(self, options: DeviceOptions) -> io::Result<()> {
+        // Winding up deletes the stored uploads.
+        interrupt::watch();
         let app = Router::new()
             .route("/api/devices", get(jobs::list_devices))
             .route("/api/jobs", post(jobs::submit))
@@ -64,7 +66,7 @@ impl Server {
                 .tap_io(|stream| drop(stream.set_nodelay(true)));
             tokio::select! {
                 ended = axum::serve(listener, app) => ended,
-                interrupted = tokio::signal::ctrl_c() => interrupted,
+                () = interrupt::until_requested() => Ok(()),
             }
         })
     }

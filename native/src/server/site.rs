@@ -1,9 +1,8 @@
 //! The web app's files, which the build script compressed into this binary.
 
 use std::{
-    fs,
     hash::{DefaultHasher, Hasher},
-    io::{self, Read},
+    io::Read,
     path::Path,
 };
 
@@ -14,6 +13,7 @@ use axum::{
 use flate2::read::GzDecoder;
 
 use super::refusal::Refusal;
+use crate::{failure::Outcome, output};
 
 /// Brotli is a quarter smaller, but browsers take it only from HTTPS and localhost.
 struct File {
@@ -52,12 +52,8 @@ pub async fn file(uri: Uri, request: HeaderMap) -> Result<Response, Refusal> {
 }
 
 /// Saves the app as a static site.
-pub fn write_to(folder: &Path) -> io::Result<()> {
-    FILES.iter().try_for_each(|file| {
-        let path = folder.join(file.name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::write(path, unpack(file.gzip))
-    })
+pub fn write_to(folder: &Path) -> Outcome {
+    FILES.iter().try_for_each(|file| output::save(&folder.join(file.name), &unpack(file.gzip)))
 }
 
 fn unpack(packed: &[u8]) -> Vec<u8> {

@@ -1,21 +1,18 @@
 //! `warpmark stt quality`
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use warpmark_shared::stt::{
     files::{Detail, ReadOptions},
-    quality::{Quality, Summary},
+    quality::{Plot, Quality, Summary},
 };
 
 use super::{Fit, input::Input, pipeline::Batch, results::Output};
 use crate::{
     cli::Global,
     failure::{Failure, Outcome},
-    output::{Format, Target},
+    output::{self, Format},
 };
 
 #[derive(Args, Debug)]
@@ -67,9 +64,6 @@ pub fn run(Arguments { input, output, fit, truth, plots }: &Arguments, global: &
 }
 
 fn save_plots(summary: &Summary, folder: &Path) -> Outcome {
-    fs::create_dir_all(folder).map_err(|cause| Failure::writing(folder.display(), cause))?;
-    summary.plots().iter().try_for_each(|plot| {
-        Target::create(Some(&folder.join(format!("{}.svg", plot.name))))?
-            .fill(|out| out.write_all(plot.svg.as_bytes()))
-    })
+    let save = |plot: &Plot| output::save(&folder.join(format!("{}.svg", plot.name)), plot.svg.as_bytes());
+    summary.plots().iter().try_for_each(save)
 }
