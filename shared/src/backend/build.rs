@@ -93,7 +93,7 @@ impl Flags {
             return self.resolve(&options).map(drop);
         };
         let mut valid: Vec<_> = options.iter().map(BuildOption::to_string).collect();
-        valid.sort();
+        valid.sort_unstable();
         valid.dedup();
         let valid = if valid.is_empty() { "none".into() } else { valid.join(" ") };
         let platform = backend.device().platform;

@@ -104,8 +104,9 @@ impl Report {
         struct Version {
             format_version: u32,
         }
-        match serde_json::from_str::<Version>(text)?.format_version {
-            ..=FORMAT_VERSION => Ok(serde_json::from_str(text)?),
+        // All JSON is read as bytes: a second parser, for text, would add to the page's download.
+        match serde_json::from_slice::<Version>(text.as_bytes())?.format_version {
+            ..=FORMAT_VERSION => Ok(serde_json::from_slice(text.as_bytes())?),
             newer => Err(ReportError::TooNew(newer)),
         }
     }

@@ -44,7 +44,7 @@ fn bar(report: &Report, row: &Row, longest: f64) -> impl IntoView + use<> {
 fn group(report: &Report, rows: &[Row]) -> impl IntoView + use<> {
     let longest = rows.iter().filter_map(Row::rate).map(|rate| rate.high).fold(0.0, f64::max);
     let mut ranked: Vec<_> = rows.iter().collect();
-    ranked.sort_by(|a, b| b.per_second.unwrap_or(0.0).total_cmp(&a.per_second.unwrap_or(0.0)));
+    ranked.sort_unstable_by(|a, b| b.per_second.unwrap_or(0.0).total_cmp(&a.per_second.unwrap_or(0.0)));
     let (name, meaning) = match rows[0].scope {
         Scope::Resident => ("Resident", "the kernel alone"),
         Scope::EndToEnd => ("End to end", "from host memory to host memory"),

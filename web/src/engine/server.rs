@@ -44,7 +44,7 @@ async fn fetch(path: &str, request: &RequestInit, job: Option<&Job>) -> Result<R
     if response.ok() {
         return Ok(response);
     }
-    Err(match serde_json::from_str(&text(&response).await?) {
+    Err(match serde_json::from_slice(text(&response).await?.as_bytes()) {
         Ok(Refused { error }) => Fault::Input(error),
         Err(_) => Fault::Lost(format!("the server answers with status {}", response.status())),
     })
@@ -58,7 +58,7 @@ pub async fn devices() -> Result<Devices, String> {
     let listing = async { text(&fetch("api/devices", &RequestInit::new(), None).await?).await };
     // A static site has `null` in a file at this path.
     let listing = listing.await.map_err(|fault| fault.to_string())?;
-    serde_json::from_str(&listing)
+    serde_json::from_slice(listing.as_bytes())
         .map_err(|_| "this page comes from a static host, not from the warpmark program".into())
 }
 

@@ -66,7 +66,7 @@ impl Hunt {
             if !nonces.is_empty() {
                 let mut matches = self.matches.write();
                 matches.extend(nonces);
-                matches.sort();
+                matches.sort_unstable();
             }
             self.rate.set(Some(self.parts.borrow().iter().map(|part| part.1).sum()));
             self.task.share.set(Some(self.done() as f64 / self.total as f64));

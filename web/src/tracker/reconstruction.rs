@@ -47,7 +47,7 @@ impl Reconstruction {
     pub async fn of(event: &HitEvent, options: Options, engine: Engine) -> Result<Self, Fault> {
         let mut found = Self { event: event.clone(), ..Self::default() };
         found.tubes = event.hits.iter().map(|hit| hit.tube).collect();
-        found.tubes.sort();
+        found.tubes.sort_unstable();
         found.tubes.dedup();
         let mut bytes = Vec::new();
         packed::write(event, &mut bytes);

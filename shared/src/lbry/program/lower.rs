@@ -131,7 +131,7 @@ impl Lowering {
             }
         }
         // The oldest terms are ready first, so adding them first shortens the critical path.
-        plain.sort();
+        plain.sort_unstable();
         let uniform = uniform.filter(|&term| self.program.host.constant(term) != Some(0));
 
         let mut total = None;
