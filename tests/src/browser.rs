@@ -22,11 +22,13 @@ use tokio::runtime::Runtime;
 use crate::{Served, http, skipped};
 
 const PATIENCE: Duration = Duration::from_secs(240);
-const FLAGS: [&str; 7] = [
+const FLAGS: [&str; 8] = [
     "--headless",
     "--no-sandbox",
     "--disable-dev-shm-usage",
     "--disable-background-networking",
+    // Or each page that was left would stay in memory.
+    "--disable-back-forward-cache",
     "--no-proxy-server",
     "--window-size=1400,1000",
     // A second name for loopback lets a test see how the page treats another machine.

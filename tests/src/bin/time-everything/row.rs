@@ -37,18 +37,13 @@ pub struct Row {
 
 impl Row {
     pub fn measure(counts: &[u64], run: impl Fn(u64) -> Usage) -> Self {
-        let quickest = |count, known: Option<Usage>| {
+        let quickest = |count| {
             let start = Instant::now();
             let turns = (0..MOST_RUNS).take_while(|&turn| turn == 0 || start.elapsed() < REPEAT_FOR);
-            turns.map(|_| run(count)).chain(known).min_by_key(|usage| usage.time).unwrap()
+            turns.map(|_| run(count)).min_by_key(|usage| usage.time).unwrap()
         };
         let first = run(counts[0]).time;
-        let mut row = Self { first, runs: counts.iter().map(|&count| quickest(count, None)).collect() };
-        // Other work on the machine may have slowed the large run.
-        if row.growth().contains(&"time") {
-            row.runs[2] = quickest(counts[2], Some(row.runs[2]));
-        }
-        row
+        Self { first, runs: counts.iter().copied().map(quickest).collect() }
     }
 
     /// What grows faster than the input. The tiny run stands for the fixed cost.
@@ -57,7 +52,10 @@ impl Row {
         let grows = |of: fn(Usage) -> f64, least: f64| {
             of(large) - of(tiny) > ALLOWED_GROWTH * (of(usual) - of(tiny)).max(least)
         };
-        let time = grows(|usage| usage.time.as_secs_f64(), LEAST_SECONDS).then_some("time");
+        // Other work on the machine stretches the wall time alone.
+        let clocks: [fn(Usage) -> f64; 2] =
+            [|usage| usage.time.as_secs_f64(), |usage| usage.cpu.as_secs_f64()];
+        let time = clocks.into_iter().all(|clock| grows(clock, LEAST_SECONDS)).then_some("time");
         time.into_iter()
             .chain(grows(|usage| usage.peak_bytes as f64, LEAST_BYTES).then_some("memory"))
             .collect()
