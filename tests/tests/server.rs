@@ -222,3 +222,16 @@ fn a_taken_port_is_one_clear_line() {
     let failed = warpmark().args(["serve", "--no-open", "--port", port]).assert().code(2);
     assert!(String::from_utf8_lossy(&failed.get_output().stderr).contains("cannot listen on 127.0.0.1"));
 }
+
+#[test]
+fn the_whole_page_downloads_in_under_700_kb() {
+    let (server, site) = (Served::start(), tempfile::tempdir().unwrap());
+    warpmark().args(["serve", "--write-site"]).arg(site.path()).assert().success();
+    let files = fs::read_dir(&site).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file());
+    let sizes = files.map(|file| {
+        let request = http().get(format!("{}{}", server.url, file.file_name().display()));
+        request.header("accept-encoding", "br").call().unwrap().body_mut().read_to_vec().unwrap().len()
+    });
+    let bytes: usize = sizes.sum();
+    assert!((1..700_000).contains(&bytes), "{bytes} bytes");
+}

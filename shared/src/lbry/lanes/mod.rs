@@ -10,7 +10,7 @@ use fearless_simd::{SimdFrom, prelude::*};
 use super::pipeline::{Logic, Window, Word, Word32};
 
 /// Independent vectors in flight. A round is one dependency chain, which alone leaves pipes idle.
-/// A browser gets one, which halves the download.
+/// A browser gets one: it has too few registers to gain from a second.
 const VECTORS: usize = if cfg!(target_arch = "wasm32") { 1 } else { 2 };
 
 pub struct Lanes<S: Simd>([S::u32s; VECTORS]);
