@@ -18,7 +18,7 @@ const MEMORY: f64 = 0.5;
 /// A result that takes less of its member's time than this to fetch was already waiting.
 const WAITING: f64 = 0.02;
 /// A member that was done early is faster than it looked, by an unknown factor.
-const HEADROOM: f64 = 1.25;
+const HEADROOM: f64 = 3.0;
 
 pub struct Team {
     device: Device,
@@ -196,9 +196,11 @@ impl<W: Divisible> Kernel<W> for TeamKernel<W> {
         // Until every speed is known, the shares are equal.
         let speeds: Option<Vec<_>> = self.members.iter().map(|member| member.speed).collect();
         let mut speeds = speeds.unwrap_or_else(|| vec![1.0; self.members.len()]);
-        // A slow member that finishes late costs more than all its help, so it is given time to spare.
+        // A slow CPU that finishes late costs more than all its help, so it is given time to spare.
         let fastest = speeds.iter().copied().fold(0.0, f64::max);
-        speeds.iter_mut().for_each(|speed| *speed *= (*speed / fastest).midpoint(1.0));
+        for (speed, _) in speeds.iter_mut().zip(&self.members).filter(|(_, member)| member.is_cpu) {
+            *speed *= (*speed / fastest).midpoint(1.0);
+        }
         let mut rest = input;
         for (index, member) in self.members.iter_mut().enumerate() {
             if W::cost(rest) == 0 {

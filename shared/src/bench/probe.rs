@@ -20,8 +20,8 @@ const SAMPLE_SECONDS: f64 = 0.03;
 const MAX_SAMPLE_SECONDS: f64 = 0.5;
 /// A job of fewer batches measures how a pipeline fills and drains.
 const MIN_BATCHES: u64 = 12;
-/// A GPU that mostly waits for copies lowers its clock, so a resident sample outlasts its copies.
-const KERNEL_OVER_COPIES: f64 = 3.0;
+/// A GPU that mostly waits lowers its clock, so a resident sample outlasts the copies and checks around it.
+const KERNEL_OVER_PAUSE: f64 = 6.0;
 /// An H100 under Vulkan takes up to half a second of load to get from 400 MHz to its full clock.
 const CLOCK_RAMP_SECONDS: f64 = 0.6;
 const MAX_GROWTH: f64 = 8.0;
@@ -75,16 +75,23 @@ impl<'a, L: Load> Probe<'a, L> {
             long_runs = if growth < 1.5 || units == limit { long_runs + 1 } else { 0 };
             units = ((units as f64 * growth) as u64).clamp(1, limit);
         }
-        if scope == Scope::Resident && self.ready.copies() {
-            let Times { upload, download, .. } = self.ready.times;
-            let busy = (KERNEL_OVER_COPIES * (upload + download)).clamp(wanted, MAX_SAMPLE_SECONDS);
-            units = ((units as f64 * busy / wanted) as u64).clamp(1, limit);
+        if scope == Scope::Resident && self.ready.clock_follows_load() {
+            units = self.raise_clock(units, wanted, limit).await?;
         }
-        if std::mem::take(&mut self.ready.may_be_slowed) {
-            let mut busy = 0.0;
-            while busy < CLOCK_RAMP_SECONDS {
-                busy += self.sample(scope, units).await?.seconds.max(SAMPLE_SECONDS / 2.0);
-            }
+        Ok(units)
+    }
+
+    /// Keeps the GPU busy until its clock is up, and returns a size of sample that holds it there.
+    async fn raise_clock(&mut self, mut units: u64, least_seconds: f64, limit: u64) -> Result<u64, Stop> {
+        let mut busy = 0.0;
+        while busy < CLOCK_RAMP_SECONDS {
+            let clock = Instant::now();
+            let sample = self.sample(Scope::Resident, units).await?;
+            let Times { upload, download, .. } = self.ready.times;
+            let pause = (clock.elapsed().as_secs_f64() - sample.seconds).max(upload + download);
+            let wanted = (KERNEL_OVER_PAUSE * pause).clamp(least_seconds, MAX_SAMPLE_SECONDS);
+            units = ((units as f64 * (wanted / sample.seconds).min(MAX_GROWTH)) as u64).clamp(1, limit);
+            busy += sample.seconds.max(SAMPLE_SECONDS / 2.0);
         }
         Ok(units)
     }

@@ -12,8 +12,6 @@ pub struct Ready<W: Workload> {
     pub runner: Runner<W>,
     /// Its phases are those of the latest resident run.
     pub times: Times,
-    /// Outside CUDA, an idle GPU lowers its clock, and compiling has left it idle.
-    pub may_be_slowed: bool,
     device: Device,
     pub build: Build,
 }
@@ -37,14 +35,17 @@ impl<W: Workload> Ready<W> {
         W::spot_check(input, output)
             .and_then(|()| W::verify(input, output))
             .map_err(DeviceError::WrongResult)?;
-        let device = backend.device().clone();
-        let may_be_slowed = device.kind == DeviceKind::Gpu && device.platform != Platform::Cuda;
-        Ok(Self { runner, times, may_be_slowed, device, build })
+        Ok(Self { runner, times, device: backend.device().clone(), build })
     }
 
     /// Batches are copied to a GPU, so they have a best size and a pipeline to fill.
     pub fn copies(&self) -> bool {
         self.device.kind == DeviceKind::Gpu && W::KIND != KernelKind::Search
+    }
+
+    /// Outside CUDA, a GPU lowers its clock unless it is kept busy.
+    pub fn clock_follows_load(&self) -> bool {
+        self.device.kind == DeviceKind::Gpu && self.device.platform != Platform::Cuda
     }
 
     pub fn is(&self, backend: &dyn Backend, build: &Build) -> bool {

@@ -67,8 +67,10 @@ fn the_resident_rate_is_that_of_the_devices_timer() {
 
 #[test]
 fn a_resident_sample_outlasts_slow_copies() {
-    let report = Fake::new(Fault::SlowUpload(Duration::from_millis(70))).bench(Task::Stt, BRIEF);
-    assert!(report.results[0].samples.iter().all(|sample| (0.15..0.3).contains(&sample.seconds)));
+    let mut fake = Fake::new(Fault::SlowUpload(Duration::from_millis(70)));
+    fake.device.platform = warpmark_shared::backend::Platform::Wgpu;
+    let report = fake.bench(Task::Stt, BRIEF);
+    assert!(report.results[0].samples.iter().all(|sample| (0.35..0.55).contains(&sample.seconds)));
 }
 
 #[test]
