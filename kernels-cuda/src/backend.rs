@@ -105,7 +105,7 @@ impl Backend for CudaBackend {
 
     fn variants(&self, kind: KernelKind) -> Vec<Flags> {
         let variants: &[_] = match kind {
-            KernelKind::Search => &SearchLauncher::variants(&self.device),
+            KernelKind::Search => &SearchLauncher::VARIANTS,
             KernelKind::Digest => &[""],
             KernelKind::Automaton => &packed::VARIANTS,
         };

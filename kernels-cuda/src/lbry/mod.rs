@@ -23,20 +23,12 @@ pub struct SearchLauncher {
 }
 
 impl SearchLauncher {
-    /// Doubles pay on a data-centre GPU only, and multiply-adds only from Volta on.
-    pub fn variants(device: &Device) -> [&'static str; 2] {
-        [
-            "",
-            if has_fast_doubles(device) {
-                "doubles=off block=512"
-            } else {
-                "shape=looped fuse=off mad=0 block=256"
-            },
-        ]
-    }
+    /// The second is for GPUs before Volta, whose multiplier is slow.
+    pub const VARIANTS: [&str; 2] = ["", "shape=looped doubles=off fuse=off mad=0 block=256"];
 
     pub fn options(device: &Device) -> Vec<BuildOption> {
-        let (doubles, block) = if has_fast_doubles(device) { ("on", "384") } else { ("off", "512") };
+        let (doubles, block) =
+            if device.limits["singles_per_double"] <= 2 { ("on", "384") } else { ("off", "512") };
         let mut options = Style::options(&Style::SHAPES, "32");
         options.extend([
             BuildOption::new(
@@ -49,10 +41,6 @@ impl SearchLauncher {
         ]);
         options
     }
-}
-
-fn has_fast_doubles(device: &Device) -> bool {
-    device.limits["singles_per_double"] <= 2
 }
 
 impl Launcher<Search> for SearchLauncher {

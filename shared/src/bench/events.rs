@@ -14,8 +14,8 @@ use crate::{
 
 /// Too many events for a branch predictor to learn.
 const SIMULATED_EVENTS: usize = 4096;
-/// The cost of the longest job: twelve of the largest batches, or what a tab's memory allows.
-const MAX_JOB: u64 = Automaton::MAX_BATCH * if cfg!(target_arch = "wasm32") { 4 } else { 12 };
+/// The cost of the longest job: twelve of the largest tuned batches, or what a tab's memory allows.
+const MAX_JOB: u64 = Automaton::MAX_BATCH * if cfg!(target_arch = "wasm32") { 4 } else { 6 };
 /// Rounds start at this many different events.
 const STARTS: usize = 1 << 10;
 /// How many events of a batch are compared while the clock runs.

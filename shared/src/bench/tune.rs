@@ -56,12 +56,11 @@ pub async fn run<L: Load>(
 }
 
 async fn fastest_batch<L: Load>(probe: &mut Probe<'_, L>) -> Result<(u64, f64), Stop> {
-    let (usual, largest) = (L::Work::STREAM_BATCH, L::Work::MAX_BATCH);
+    let (usual, largest) = (L::Work::STREAM_BATCH, L::Work::MAX_BATCH / 2);
     let units = probe.calibrate(Scope::EndToEnd).await?;
     let units = probe.fill_pipeline(units, largest);
     let mut best = (usual, rate(probe, Scope::EndToEnd, units).await?);
-    for batch in [largest / 8, largest / 4, largest / 2, largest].into_iter().filter(|&batch| batch != usual)
-    {
+    for batch in [largest / 4, largest / 2, largest].into_iter().filter(|&batch| batch != usual) {
         probe.ready.runner.limit_batches(batch);
         let rate = rate(probe, Scope::EndToEnd, units).await?;
         if rate > best.1 * BATCH_MARGIN {
