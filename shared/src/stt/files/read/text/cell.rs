@@ -1,6 +1,6 @@
 //! The number in a cell, which is the first `length` bytes of `text`.
 //!
-//! Nearly every cell of a hit file is a plain number that fits a machine word, and is converted in one.
+//! Nearly every cell of a hit file is a plain number that fits one or two machine words, and is converted in them.
 
 use std::borrow::Cow;
 
@@ -47,17 +47,27 @@ fn digits(word: u64) -> Option<u32> {
     (not_digits(word) == 0).then_some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
 }
 
+/// Digits and a power of ten are both exact in a double, so one division rounds as the standard library does.
 #[inline(always)]
 fn short_real(text: &[u8], length: usize) -> Option<f64> {
-    const SCALES: [f64; 8] = [1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1.0];
+    const POWERS: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let sign = usize::from(text.first() == Some(&b'-'));
-    let word = word(&text[sign..], length.wrapping_sub(sign))?;
-    let point = not_digits(word).trailing_zeros() as usize / 8;
-    let magnitude = if point == 8 {
-        f64::from(digits(word)?)
-    } else if point < 7 && (word >> (8 * point)) as u8 == b'.' ^ 0x30 {
+    let (text, length) = (&text[sign..], length.wrapping_sub(sign));
+    let head = word(text, length.min(8))?;
+    let point = not_digits(head).trailing_zeros() as usize / 8;
+    let magnitude = if point == 8 && length <= 8 {
+        f64::from(digits(head)?)
+    } else if point < 7 && (head >> (8 * point)) as u8 == b'.' ^ 0x30 {
         let before = (1 << (8 * point)) - 1;
-        f64::from(digits((word & before) << 8 | word & (!before << 8))?) / SCALES[point]
+        let head = f64::from(digits((head & before) << 8 | head & (!before << 8))?);
+        match length.saturating_sub(8) {
+            0 => head / POWERS[7 - point],
+            more => {
+                let tail = f64::from(digits(word(text.get(8..)?, more)?)?);
+                (head * POWERS[more] + tail) / POWERS[7 - point + more]
+            }
+        }
     } else {
         return None;
     };
@@ -105,7 +115,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn the_short_ways_agree_with_the_standard_library(cell in "-?[0-9]{0,6}[-./:e é]?[0-9]{0,5}\\.?") {
+        fn the_short_ways_agree_with_the_standard_library(cell in "-?[0-9]{0,9}[-./:e é]?[0-9]{0,16}\\.?") {
             let text = format!("{cell},1234567.");
             prop_assert_eq!(whole(text.as_bytes(), cell.len()), any_whole(cell.as_bytes()));
             prop_assert_eq!(real(text.as_bytes(), cell.len(), false), any_real(cell.as_bytes(), false));
