@@ -60,10 +60,14 @@ async fn fastest_batch<L: Load>(probe: &mut Probe<'_, L>) -> Result<(u64, f64), 
     let units = probe.calibrate(Scope::EndToEnd).await?;
     let units = probe.fill_pipeline(units, largest);
     let mut best = (usual, rate(probe, Scope::EndToEnd, units).await?);
-    for batch in [largest / 4, largest / 2, largest].into_iter().filter(|&batch| batch != usual) {
-        probe.ready.runner.limit_batches(batch);
-        let rate = rate(probe, Scope::EndToEnd, units).await?;
-        if rate > best.1 * BATCH_MARGIN {
+    // Walks down from the usual size for as long as that gains, and then up.
+    for sizes in [[usual / 2, usual / 4, usual / 8], [usual * 2, usual * 4, usual * 8]] {
+        for batch in sizes.into_iter().filter(|&batch| batch <= largest) {
+            probe.ready.runner.limit_batches(batch);
+            let rate = rate(probe, Scope::EndToEnd, units).await?;
+            if rate <= best.1 * BATCH_MARGIN {
+                break;
+            }
             best = (batch, rate);
         }
     }
