@@ -1,7 +1,7 @@
 //! Moving through events and sweeps, and choosing what is drawn.
 
 use leptos::{ev, prelude::*};
-use warpmark_shared::stt::HitEvent;
+use warpmark_shared::stt::{HitEvent, TubeId};
 
 use super::{
     share,
@@ -74,6 +74,17 @@ pub fn Stepper(tracker: Tracker) -> impl IntoView {
         Some(sweep) => format!("Sweep {sweep} of {}", end().saturating_sub(1)),
         None => format!("Settled in {} sweeps", end().saturating_sub(1)),
     };
+    let switch = move |event| {
+        accept(&event, |text| {
+            let id = text.parse().map_err(|_| "give a tube's id")?;
+            let tube = TubeId::new(id).map_err(|cause| cause.to_string())?;
+            tracker.flip(tube);
+            tracker.hover(Some(tube));
+            // Or the same id could not be entered again.
+            event_target::<web_sys::HtmlInputElement>(&event).set_value("");
+            Ok(())
+        });
+    };
     let unedited = move || tracker.edited.read().is_none() || tracker.source.read().len() == 0;
     view! {
         <div class="toolbar">
@@ -82,6 +93,7 @@ pub fn Stepper(tracker: Tracker) -> impl IntoView {
                 <input id="sweep" type="range" min="0" max="9999" on:input=slide
                     prop:max=end prop:value=move || tracker.sweep.get().unwrap_or(end())/>
             </label>
+            <label class="pager">"Switch tube" <input id="tube" inputmode="numeric" on:change=switch/></label>
             <button disabled=unedited on:click=move |_| tracker.edited.set(None)>"Undo edits"</button>
             <button id="clear" on:click=move |_| tracker.edited.set(Some(HitEvent::default()))>"Clear tubes"</button>
             <CopyButton id="share" label="Copy link" text=move || share::link_to(tracker)/>
