@@ -90,8 +90,8 @@ fn build_page(out: &Path, site: &mut Site) -> Fallible {
         .args(["build", "--package", "warpmark-web", "--profile", "web", "--target", WASM, "--target-dir"])
         .arg(&target)
         .current_dir(&root)
-        // The outer build's flags are for another processor.
-        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128")
+        // The outer build's flags are for another processor. Leptos makes less code of erased components.
+        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128\x1f--cfg=erase_components")
         .env_remove("CARGO_BUILD_BUILD_DIR")
         .status()?;
     if !status.success() {

@@ -7,6 +7,7 @@ pub mod bench;
 pub mod chart;
 pub mod job;
 pub mod lbry;
+mod parallel;
 pub mod report;
 pub mod stt;
 pub mod table;

@@ -4,6 +4,8 @@ mod common;
 
 use std::ops::ControlFlow;
 
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
 use warpmark_shared::{
     backend::{Build, ReferenceBackend, Runner},
     lbry::{
@@ -173,4 +175,41 @@ fn a_cancelled_run_is_not_valid() {
     let report = pollster::block_on(run).unwrap();
     assert_eq!((report.valid, report.status), (false, Status::Cancelled));
     assert!((1..3000).contains(&report.checked));
+}
+
+#[test]
+fn parts_give_the_report_of_the_whole() {
+    let chain = mine(60);
+    let (mut random, mut statuses) = (Pcg64::seed_from_u64(1), Vec::new());
+    for _ in 0..300 {
+        let first = if random.random() { 0 } else { random.random_range(0..20) };
+        let mut headers = chain[first..].to_vec();
+        for _ in 0..random.random_range(0..4) {
+            let gap = headers.iter_mut().skip(random.random_range(0..50));
+            gap.take(random.random_range(1..40)).for_each(|header| *header = Header::default());
+        }
+        if random.random() {
+            let header = &mut headers[random.random_range(0..40)];
+            header.time = header.time.wrapping_sub(random.random_range(1..9));
+        }
+        let bytes: &[u8] = bytemuck::cast_slice(&headers);
+        let job = VerifyJob { network: Network::Regtest, start_height: Some(first as u32) };
+        let parts = job.parts(bytes, bytes.len() as u64, random.random_range(1..30)).unwrap();
+        let reports = parts.iter().map(|part| {
+            let own = &bytes[part.bytes.start as usize..part.bytes.end as usize];
+            pollster::block_on(part.verify(own, &mut runner())).unwrap()
+        });
+        let whole = verify(bytes, Network::Regtest, first);
+        assert_eq!(reports.reduce(Report::followed_by).unwrap(), whole);
+        statuses.push(whole.status);
+    }
+    assert!([Status::Valid, Status::Invalid, Status::Empty].iter().all(|status| statuses.contains(status)));
+}
+
+#[test]
+fn text_and_cut_files_have_no_parts() {
+    let (job, genesis) = (VerifyJob::default(), Header::genesis());
+    assert_eq!(job.parts(genesis.as_bytes(), 1120, 4).map(|parts| parts.len()), Some(3));
+    assert_eq!(job.parts(genesis.as_bytes(), 1121, 4), None);
+    assert_eq!(job.parts(&[b'a'; 112], 1120, 4), None);
 }

@@ -125,6 +125,9 @@ fn a_bad_file_is_reported_without_the_servers_paths() {
     let events = submit(&Served::start(), &json!({"process": {}}), b"event,tube\n1,5\n1,9999\n").unwrap();
     let Some(Event::Failed(Fault::Input(cause))) = events.last() else { panic!("{events:?}") };
     assert!(cause.starts_with("line 3") && cause.contains("9999"), "{cause}");
+    let events = submit(&Served::start(), &json!({"process": {}}), b"run_no,tube\n1,5\n").unwrap();
+    let Some(Event::Failed(Fault::Input(cause))) = events.last() else { panic!("{events:?}") };
+    assert!(cause.ends_with("--columns event=NAME on the command line"), "{cause}");
 }
 
 #[test]
@@ -196,14 +199,20 @@ fn processed_files_equal_the_command_lines() {
 }
 
 #[test]
-fn a_long_file_is_read_with_its_first_event_ahead_of_the_rest() {
+fn a_long_file_is_read_in_parts_and_anew_if_an_event_comes_up_again() {
     let rows: String = (0..200_000).map(|row| format!("{},{}\n", row / 50, row % 50 + 1)).collect();
-    let job = json!({"read": {}});
-    let events = submit(&Served::start(), &job, format!("event,tube\n{rows}").as_bytes()).unwrap();
-    let [Event::Data(first), Event::Restart, ..] = &events[..] else { panic!("no preview") };
-    let (first, all) = (first.clone(), data(events));
-    assert!(all.starts_with(&first) && packed::split(&first).count() == 1);
-    assert!(packed::split(&all).map(|event| event.0).eq(0..4000));
+    let server = Served::start();
+    for (tail, hits) in [("", 50), ("0,99\n", 51)] {
+        let events =
+            submit(&server, &json!({"read": {}}), format!("event,tube\n{rows}{tail}").as_bytes()).unwrap();
+        let Event::Data(first) = &events[0] else { panic!("no events came first") };
+        assert!((1..1000).contains(&packed::split(first).count()));
+        assert_eq!(events.contains(&Event::Restart), !tail.is_empty());
+        let all = data(events);
+        assert!(packed::split(&all).map(|event| event.0).eq(0..4000));
+        // The documented layout: 12 bytes for an event, and 14 for each hit.
+        assert_eq!(packed::split(&all).next().unwrap().1.len(), 12 + 14 * hits);
+    }
 }
 
 /// A job notices that its client has gone only between batches.

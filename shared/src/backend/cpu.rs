@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     lbry::{self, Digest, Scan, Search},
+    parallel::HAS_THREADS,
     stt::{self, Automaton, HitState},
 };
 
@@ -117,7 +118,7 @@ struct Threads {
 impl Threads {
     fn run<T: Send>(&self, tasks: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
         let start = || ThreadPoolBuilder::new().num_threads(self.count).build().ok();
-        match (self.count > 1 && tasks.len() > 1).then(|| self.pool.get_or_init(start)) {
+        match (HAS_THREADS && self.count > 1 && tasks.len() > 1).then(|| self.pool.get_or_init(start)) {
             Some(Some(pool)) => pool.install(|| tasks.par_iter_mut().with_max_len(1).for_each(work)),
             _ => tasks.iter_mut().for_each(work),
         }

@@ -26,6 +26,7 @@ pub use runner::Runner;
 pub use team::Team;
 pub use transfer::Transfer;
 pub use workload::Workload;
+pub(crate) use workload::check_length;
 
 use crate::{
     lbry::{Digest, Search},

@@ -37,3 +37,7 @@ pub trait Workload: Sized + 'static {
     /// Compares all of the output with the reference, and describes the first difference.
     fn verify(input: Self::Input<'_>, output: &[Self::Item]) -> Result<(), String>;
 }
+
+pub fn check_length<T>(output: &[T], wanted: usize) -> Result<(), String> {
+    if output.len() == wanted { Ok(()) } else { Err(format!("{} results for {wanted} inputs", output.len())) }
+}

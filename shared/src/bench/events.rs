@@ -2,12 +2,12 @@
 
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg32;
-use rayon::prelude::*;
 use sha2::{Digest as _, Sha256};
 
 use super::load::{Extent, Load};
 use crate::{
     backend::Workload,
+    parallel,
     report::{Input, Task},
     stt::{Automaton, EventBatch, Events, HitState, reference, simulate},
 };
@@ -47,8 +47,7 @@ impl EventPool {
             _ => (format!("{name}, {overlay} overlaid"), overlaid(events.events(), overlay, &mut rng)),
         };
         let events = distinct.events();
-        let answers =
-            (0..events.len()).into_par_iter().map(|at| reference::solve(events.event(at))).collect();
+        let answers = parallel::map(events.len(), 1, |at| reference::solve(events.event(at)));
         Some(Self { name, distinct, answers, repeated: EventBatch::default(), origins: Vec::new(), rng })
     }
 
@@ -127,7 +126,7 @@ impl Load for EventPool {
             bytemuck::cast_slice::<_, u32>(&states[events.span(event)]) != expected
         };
         let wrong = match extent {
-            Extent::Whole => (0..events.len()).into_par_iter().with_min_len(1 << 14).find_first(differs),
+            Extent::Whole => parallel::find(events.len(), 1 << 14, |event| Some(event).filter(differs)),
             Extent::Glance => {
                 let stride = events.len().div_ceil(GLANCE);
                 ((round as usize).wrapping_mul(7919) % stride..events.len()).step_by(stride).find(differs)

@@ -9,7 +9,7 @@ use std::{
 
 use web_time::Instant;
 
-use super::{Event, Fault, Job, Progress, SearchRequest, hit_file, process};
+use super::{Event, Fault, Job, Progress, SearchRequest, Step, hit_file, solve};
 use crate::{
     backend::{Device, Runner, Workload},
     bench::Settings,
@@ -65,14 +65,14 @@ impl<W: Workload> Default for Slots<W> {
 }
 
 impl<W: Workload> Slots<W> {
-    async fn start(&mut self, host: &impl Host, small: bool) -> Result<&mut (Device, Runner<W>), Fault> {
+    async fn start(&mut self, host: &impl Host, small: bool) -> Result<&mut Runner<W>, Fault> {
         let size = if small { Size::Small } else { Size::Large };
-        let ready = match &mut self.0[size as usize] {
+        let (device, runner) = match &mut self.0[size as usize] {
             Some(ready) => ready,
             empty => empty.insert(host.open(size).await?),
         };
-        host.send(Event::Started(ready.0.clone().into()))?;
-        Ok(ready)
+        host.send(Event::Started(device.clone().into()))?;
+        Ok(runner)
     }
 }
 
@@ -87,7 +87,18 @@ pub struct Executor {
 impl Executor {
     /// Gives the job's last event, for the host to send.
     pub async fn run(&mut self, job: &Job, host: &impl Host) -> Event {
-        let Err(fault) = self.dispatch(job, host).await else { return Event::Done };
+        let outcome = self.dispatch(job, host).await;
+        self.end(outcome)
+    }
+
+    /// The same for one step of a job.
+    pub async fn step(&mut self, step: &Step, host: &impl Host) -> Event {
+        let outcome = step.run(self, host).await;
+        self.end(outcome)
+    }
+
+    fn end(&mut self, outcome: Result<(), Fault>) -> Event {
+        let Err(fault) = outcome else { return Event::Done };
         if !matches!(fault, Fault::Input(_) | Fault::Cancelled) {
             *self = Self::default();
         }
@@ -95,33 +106,33 @@ impl Executor {
     }
 
     async fn dispatch(&mut self, job: &Job, host: &impl Host) -> Result<(), Fault> {
-        let small = host.body_size() <= SMALL_BODY;
         match *job {
             Job::Bench(settings) => host.bench(settings).await,
             Job::Search(ref request) => self.search(request, host).await,
             Job::Verify { network, start_height } => {
-                verify(
-                    VerifyJob { network, start_height },
-                    &mut self.digest.start(host, small).await?.1,
-                    host,
-                )
-                .await
+                verify(VerifyJob { network, start_height }, self.digest(host).await?, host).await
             }
-            Job::Read { most_hits } => hit_file::pack(host, most_hits.unwrap_or(u64::MAX)),
-            Job::Solve { tracks } => {
-                process::solve(tracks, &mut self.automaton.start(host, small).await?.1, host).await
-            }
-            Job::Process(job) => {
-                // A simulation has no body, and is small however long: the automaton is a hundredth of its work.
-                let (device, runner) = self.automaton.start(host, small).await?;
-                process::run(job, device, runner, host).await
-            }
+            Job::Read { most_hits } => hit_file::pack(host, most_hits, false),
+            Job::Solve { tracks } => solve::run(tracks, self.automaton(host).await?, host).await,
+            #[cfg(not(target_arch = "wasm32"))]
+            Job::Process(job) => super::process::run(job, self.automaton(host).await?, host).await,
+            #[cfg(target_arch = "wasm32")]
+            Job::Process(_) => Err(Fault::input("a browser processes events step by step")),
         }
+    }
+
+    pub(super) async fn digest(&mut self, host: &impl Host) -> Result<&mut Runner<Digest>, Fault> {
+        self.digest.start(host, host.body_size() <= SMALL_BODY).await
+    }
+
+    /// A simulation has no body, and is small however long: the automaton is a hundredth of its work.
+    pub(super) async fn automaton(&mut self, host: &impl Host) -> Result<&mut Runner<Automaton>, Fault> {
+        self.automaton.start(host, host.body_size() <= SMALL_BODY).await
     }
 
     async fn search(&mut self, request: &SearchRequest, host: &impl Host) -> Result<(), Fault> {
         let job = request.parse()?;
-        let (_, runner) = self.search.start(host, job.range.count() <= SMALL_SEARCH).await?;
+        let runner = self.search.start(host, job.range.count() <= SMALL_SEARCH).await?;
         let start = Instant::now();
         let (mut wanted, mut due, mut sent) = (request.limit.unwrap_or(u64::MAX), Duration::ZERO, Ok(()));
         job.run(runner, |step| {

@@ -1,12 +1,10 @@
 //! A job's body as a hit file.
 
-use std::io::Read;
-
 use super::{Event, Fault, Host, Progress, executor::go_on, packed};
 use crate::stt::files::{self, Detail, Grouping, HitBatch, Meter, ReadError, ReadOptions};
 
-/// The reader holds its first batches back, so this much of a longer file is read first, by itself.
-const PREVIEW_BYTES: u64 = 1 << 18;
+/// A part of a file, which one worker takes: about 20 ms of track finding.
+const PART_HITS: usize = 1 << 15;
 
 pub enum Piece {
     /// Events, and the share of the file up to their end.
@@ -21,7 +19,7 @@ pub fn read(
     detail: Detail,
     take: &mut dyn FnMut(Piece) -> Result<bool, Fault>,
 ) -> Result<(), Fault> {
-    let mut options = ReadOptions { detail, ..ReadOptions::default() };
+    let mut options = ReadOptions { detail, grouping: Grouping::Eager, ..ReadOptions::default() };
     loop {
         let (meter, mut taken, mut given) = (Meter::default(), Ok(true), 0);
         meter.set_size(host.body_size());
@@ -42,54 +40,47 @@ pub fn read(
         match outcome {
             Ok(summary) => return summary.notes().try_for_each(|note| host.send(Event::Note(note))),
             Err(ReadError::Stopped) => return taken.map(drop),
-            Err(ReadError::Scattered { .. }) if options.grouping == Grouping::Streaming => {
+            Err(ReadError::Scattered { .. }) if options.grouping == Grouping::Eager => {
                 options.grouping = Grouping::Whole;
                 take(Piece::Restart)?;
             }
-            // Only the client knows the file's name, and the host's own path is no business of the client's.
-            Err(error) => return Err(Fault::input(error.to_string().replacen(&format!("{place}: "), "", 1))),
+            Err(error) => {
+                // Only the client knows the file's name, and the host's own path is no business of the client's.
+                let cause = error.to_string().replacen(&format!("{place}: "), "", 1);
+                // A remedy comes last, and a job has none of the options that it names.
+                let remedy = if cause.contains(" with --") { " on the command line" } else { "" };
+                return Err(Fault::Input(cause + remedy));
+            }
         }
     }
 }
 
-/// Sends the file's events, packed.
-pub fn pack(host: &impl Host, most_hits: u64) -> Result<(), Fault> {
-    let mut void = preview(host).map(|first| host.send(Event::Data(first))).transpose()?.is_some();
+/// Sends the file's events, packed, in parts that each hold whole events.
+pub fn pack(host: &impl Host, most_hits: Option<u64>, with_momenta: bool) -> Result<(), Fault> {
     let (mut events, mut hits) = (0, 0);
     read(host, Detail::Truth, &mut |piece| {
         let Piece::Batch(batch, share) = piece else {
-            (events, hits, void) = (0, 0, true);
-            return Ok(true);
+            (events, hits) = (0, 0);
+            return host.send(Event::Restart).map(|()| true);
         };
-        if hits >= most_hits {
+        if most_hits.is_some_and(|most| hits >= most) {
             return host
                 .send(Event::Note(format!("only the first {events} events were kept")))
                 .map(|()| false);
         }
-        if std::mem::take(&mut void) {
-            host.send(Event::Restart)?;
-        }
-        let mut bytes = Vec::new();
-        batch.events().for_each(|event| packed::write(&event, &mut bytes));
         (events, hits) = (events + batch.len() as u64, hits + (batch.hits() + batch.len()) as u64);
-        host.send(Event::Data(bytes))?;
+        parts(&batch, with_momenta).into_iter().try_for_each(|part| host.send(Event::Data(part)))?;
         host.send(Event::Progress(Progress { done: events, share })).map(|()| true)
     })
 }
 
-/// The first event of a long text file, packed, as far as the file's start shows it.
-fn preview(host: &impl Host) -> Option<Vec<u8>> {
-    let mut start = Vec::new();
-    host.body()
-        .ok()
-        .filter(|_| host.body_size() > 4 * PREVIEW_BYTES)?
-        .take(PREVIEW_BYTES)
-        .read_to_end(&mut start)
-        .ok()?;
-    let lines = &start[..memchr::memrchr(b'\n', &start)?];
-    let options = ReadOptions { detail: Detail::Truth, ..ReadOptions::default() };
-    let (batch, _) = files::read_text(lines, "", &options).ok().filter(|(batch, _)| batch.len() > 1)?;
-    let mut bytes = Vec::new();
-    packed::write(&batch.event(0), &mut bytes);
-    Some(bytes)
+fn parts(batch: &HitBatch, with_momenta: bool) -> Vec<Vec<u8>> {
+    let count = (batch.hits() + batch.len()).div_euclid(PART_HITS).max(1);
+    let mut parts = vec![Vec::new(); count.min(batch.len())];
+    for (place, event) in batch.events().enumerate() {
+        let part = place * parts.len() / batch.len();
+        let write = if with_momenta { packed::write_with_momenta } else { packed::write };
+        write(&event, &mut parts[part]);
+    }
+    parts
 }

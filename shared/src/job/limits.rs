@@ -10,8 +10,6 @@ pub const OVERLAY: u32 = 100;
 pub const COLLISIONS: u64 = 10_000_000;
 /// Of sampling one row of a benchmark.
 pub const BENCH_SECONDS: f64 = 5.0;
-/// WebGPU cannot be awaited while a file is being read, so there the whole file is held in memory first.
-pub const HELD_HITS: usize = 30_000_000;
 
 fn require(met: bool, rule: String) -> Result<(), Fault> {
     if met { Ok(()) } else { Err(Fault::Input(rule)) }

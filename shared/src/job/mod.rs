@@ -5,15 +5,21 @@ mod executor;
 mod hit_file;
 pub mod limits;
 pub mod packed;
+#[cfg(not(target_arch = "wasm32"))]
 mod process;
 mod request;
+mod results;
+mod solve;
+mod step;
 mod wire;
 
 use std::net::IpAddr;
 
 pub use executor::{Executor, Host, Size};
 pub use request::{Job, Process, Product, ResultFormat, SearchRequest, Source};
+pub use results::Results;
 use serde::{Deserialize, Serialize};
+pub use step::Step;
 pub use wire::Decoder;
 
 use crate::{

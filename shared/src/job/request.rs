@@ -87,11 +87,13 @@ pub enum ResultFormat {
 }
 
 impl Job {
+    #[inline]
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a job has only text keys")
     }
 
     /// Also refuses what can be seen to be wrong, or over a limit, without the body.
+    #[inline]
     pub fn from_json(json: &[u8]) -> Result<Self, Fault> {
         let job =
             serde_json::from_slice(json).map_err(|cause| Fault::Input(format!("not a job: {cause}")))?;

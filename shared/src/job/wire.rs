@@ -10,6 +10,7 @@ struct DataLine {
 }
 
 impl Event {
+    #[inline]
     pub fn to_bytes(&self) -> Vec<u8> {
         let (line, bulk) = match self {
             Self::Data(bytes) => (serde_json::to_vec(&DataLine { data: bytes.len() }), &bytes[..]),
@@ -33,6 +34,7 @@ impl Decoder {
     }
 
     /// The next event, if all of it has been fed.
+    #[inline]
     pub fn take(&mut self) -> Result<Option<Event>, serde_json::Error> {
         let rest = &self.buffer[self.taken..];
         let Some(end) = memchr::memchr(b'\n', rest) else { return Ok(None) };

@@ -1,8 +1,10 @@
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
 
 use super::{Hash256, Header, reference};
-use crate::backend::{Backend, Build, Kernel, KernelKind, Pending, Workload};
+use crate::{
+    backend::{Backend, Build, Kernel, KernelKind, Pending, Workload, check_length},
+    parallel,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
@@ -43,21 +45,14 @@ impl Workload for Digest {
     }
 
     fn spot_check(headers: &[Header], output: &[Digests]) -> Result<(), String> {
-        same_length(headers, output)?;
+        check_length(output, headers.len())?;
         headers.last().zip(output.last()).and_then(mismatch).map_or(Ok(()), Err)
     }
 
     fn verify(headers: &[Header], output: &[Digests]) -> Result<(), String> {
-        same_length(headers, output)?;
-        headers.par_iter().zip(output).find_map_first(mismatch).map_or(Ok(()), Err)
+        check_length(output, headers.len())?;
+        parallel::find(headers.len(), 1, |at| mismatch((&headers[at], &output[at]))).map_or(Ok(()), Err)
     }
-}
-
-fn same_length(headers: &[Header], output: &[Digests]) -> Result<(), String> {
-    if headers.len() == output.len() {
-        return Ok(());
-    }
-    Err(format!("{} digests for {} headers", output.len(), headers.len()))
 }
 
 fn mismatch((header, found): (&Header, &Digests)) -> Option<String> {

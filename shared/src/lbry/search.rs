@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use rayon::prelude::*;
-
 use super::{Header, Target, reference};
-use crate::backend::{Backend, Build, DeviceError, Kernel, KernelKind, Pending, Runner, Workload};
+use crate::{
+    backend::{Backend, Build, DeviceError, Kernel, KernelKind, Pending, Runner, Workload},
+    parallel,
+};
 
 const ALL_NONCES: u64 = 1 << 32;
 
@@ -173,13 +174,13 @@ impl Workload for Search {
 
     fn verify(scan: Scan, candidates: &[u32]) -> Result<(), String> {
         let listed: std::collections::HashSet<_> = candidates.iter().collect();
-        let nonces = (0..scan.range.count as usize).into_par_iter().map(|offset| scan.nonce(offset));
         // A nonce that shares a planted word by chance may be left out, as it is when devices share a batch.
         let is_wrong = |nonce: &u32| {
             let word = scan.top_word(*nonce);
             if listed.contains(nonce) { !scan.selects(word) } else { word <= scan.threshold }
         };
-        match nonces.find_first(is_wrong) {
+        let wrong_at = |offset| Some(scan.nonce(offset)).filter(is_wrong);
+        match parallel::find(scan.range.count as usize, 1, wrong_at) {
             Some(nonce) => Err(format!("the reference disagrees about nonce {nonce}")),
             None => Ok(()),
         }
@@ -231,7 +232,8 @@ impl SearchJob {
         let mut candidates = candidates.to_vec();
         candidates.sort_unstable();
         candidates.dedup();
-        let settled = candidates.into_par_iter().with_min_len(256).filter_map(|nonce| {
+        let settled = parallel::map(candidates.len(), 256, |at| {
+            let nonce = candidates[at];
             let hash = reference::pow_hash(&self.header.with_nonce(nonce));
             if batch.selects(hash.top_word()) {
                 self.target.is_met_by(&hash).then_some(Ok(nonce))
@@ -241,6 +243,6 @@ impl SearchJob {
                 ))))
             }
         });
-        settled.collect()
+        settled.into_iter().flatten().collect()
     }
 }

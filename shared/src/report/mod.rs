@@ -99,6 +99,7 @@ impl Report {
         }
     }
 
+    #[inline]
     pub fn from_json(text: &str) -> Result<Self, ReportError> {
         #[derive(Deserialize)]
         struct Version {
@@ -111,6 +112,7 @@ impl Report {
         }
     }
 
+    #[inline]
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a report has only text keys")
     }

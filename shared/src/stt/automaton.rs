@@ -1,7 +1,8 @@
-use rayon::prelude::*;
-
 use super::{Events, HitState, reference};
-use crate::backend::{Backend, Build, Kernel, KernelKind, Pending, Workload};
+use crate::{
+    backend::{Backend, Build, Kernel, KernelKind, Pending, Workload, check_length},
+    parallel,
+};
 
 /// The workload that gives each hit of each event its [`HitState`]. A hit costs 1, and an event 1 more.
 pub struct Automaton;
@@ -45,7 +46,7 @@ impl Workload for Automaton {
     }
 
     fn spot_check(events: Events<'_>, states: &[HitState]) -> Result<(), String> {
-        same_length(events, states)?;
+        check_length(states, events.hits())?;
         // An event's lowest tube is its own label, and no state is zero.
         let unsolved = (0..events.len()).rev().step_by(events.len() / SPOT_CHECKS + 1).find(|&event| {
             let (tubes, states) = (events.event(event), &states[events.span(event)]);
@@ -56,8 +57,8 @@ impl Workload for Automaton {
     }
 
     fn verify(events: Events<'_>, states: &[HitState]) -> Result<(), String> {
-        same_length(events, states)?;
-        let difference = (0..events.len()).into_par_iter().find_map_first(|event| {
+        check_length(states, events.hits())?;
+        let difference = parallel::find(events.len(), 1, |event| {
             let (tubes, found) = (events.event(event), &states[events.span(event)]);
             let expected = reference::solve(tubes);
             let hit = (0..tubes.len()).find(|&hit| expected[hit] != found[hit])?;
@@ -68,11 +69,4 @@ impl Workload for Automaton {
         });
         difference.map_or(Ok(()), Err)
     }
-}
-
-fn same_length(events: Events<'_>, states: &[HitState]) -> Result<(), String> {
-    if events.hits() == states.len() {
-        return Ok(());
-    }
-    Err(format!("{} states for {} hits", states.len(), events.hits()))
 }

@@ -79,15 +79,25 @@ impl<'a> Solved<'a> {
 
     /// Each cluster's label, with the tracklets that touch it: the multistates.
     pub fn clusters(self) -> BTreeMap<u16, BTreeSet<u16>> {
-        let mut clusters = BTreeMap::<u16, BTreeSet<u16>>::new();
-        for (label, state) in self.labels().zip(self.states) {
-            if state.is_ambiguous() {
-                clusters.entry(label).or_default();
-            }
-            for cluster in state.clusters() {
-                clusters.entry(cluster).or_default().insert(label);
-            }
+        let (mut links, mut clusters) = (Vec::new(), BTreeMap::<u16, BTreeSet<u16>>::new());
+        self.list_links(&mut links);
+        for link in links {
+            clusters.entry((link >> 16) as u16).or_default().extend(Some(link as u16).filter(|&id| id != 0));
         }
         clusters
+    }
+
+    /// The multistates without allocations, ascending: each cluster's label in the high half of a word,
+    /// first over 0 and then over each tracklet that touches it.
+    pub(super) fn list_links(self, links: &mut Vec<u32>) {
+        links.clear();
+        for ((label, tube), state) in self.labels().zip(self.tubes).zip(self.states) {
+            if state.is_ambiguous() & (label == tube.get()) {
+                links.push(u32::from(label) << 16);
+            }
+            state.clusters().for_each(|cluster| links.push(u32::from(cluster) << 16 | u32::from(label)));
+        }
+        links.sort_unstable();
+        links.dedup();
     }
 }

@@ -46,6 +46,23 @@ fn each_engine_searches_and_verifies() {
 }
 
 #[test]
+fn a_long_chain_gets_the_same_verdict_in_parts() {
+    let Some(page) = Page::open(Adapter::None, "hash") else { return };
+    // A gap spans three parts, and the last header does not meet its target.
+    let mut headers = vec![Header::default(); 40_000];
+    (headers[0], headers[39_999]) = (Header::genesis(), Header::genesis().with_nonce(0));
+    let bytes: Vec<u8> = headers.iter().flat_map(Header::as_bytes).copied().collect();
+    let [wasm, server] = ["wasm", "server"].map(|engine| {
+        page.choose("#engine", engine);
+        page.upload("#headers-file", engine, &bytes);
+        page.see("#verify-task", &format!("{engine}, on"));
+        page.text("#verdict")
+    });
+    assert!(wasm.contains("proof of work"), "{wasm}");
+    assert_eq!(wasm, server);
+}
+
+#[test]
 fn a_search_shows_its_rate_and_can_be_cancelled() {
     let Some(page) = Page::open(Adapter::None, "hash") else { return };
     page.choose("#engine", "wasm");

@@ -4,10 +4,10 @@ use warpmark_tests::warpmark;
 
 use crate::browser::{Adapter, Page};
 
-fn simulated(name: &str) -> Vec<u8> {
+fn simulated(name: &str, events: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
-    warpmark().args(["stt", "simulate", "--events", "40", "-o"]).arg(&path).assert().success();
+    warpmark().args(["stt", "simulate", "--events", events, "-o"]).arg(&path).assert().success();
     std::fs::read(path).unwrap()
 }
 
@@ -27,8 +27,8 @@ fn each_engine_gives_the_command_lines_tracklets() {
         [("webgpu", "webgpu", "a.csv"), ("wasm", "wasm", "b.csv"), ("server", "cpu", "c.parquet")]
     {
         page.choose("#engine", engine);
-        let path = page.upload("#hit-file", name, simulated(name));
-        page.see("#read-task", &format!("{name}: 40 events"));
+        let path = page.upload("#hit-file", name, simulated(name, "1200"));
+        page.see("#read-task", &format!("{name}: 1,200 events"));
         page.see("#summary", &format!("on {platform}"));
         page.choose("#product", "1");
         page.click("#process");
@@ -37,6 +37,30 @@ fn each_engine_gives_the_command_lines_tracklets() {
         let saved = page.download("#download", &format!("{}-tracklets.jsonl", &name[..1]));
         assert!(saved == printed.get_output().stdout, "{engine}");
     }
+}
+
+#[test]
+fn parts_of_a_scattered_file_give_one_result_and_one_score() {
+    let Some(page) = Page::open(Adapter::SwiftShader, "tracker") else { return };
+    // The first event comes up again only after events have been shown, so the reader starts anew.
+    let mut text = String::from_utf8(simulated("hits.csv", "4000")).unwrap();
+    let first_row = text.lines().nth(1).unwrap().to_owned();
+    text += &first_row;
+    let path = page.upload("#hit-file", "hits.csv", text);
+    page.see("#read-task", "hits.csv: 4,000 events. Note: the rows of event 0 are not adjacent");
+    page.choose("#result-format", "1");
+    let [server, wasm, webgpu] = ["server", "wasm", "webgpu"].map(|engine| {
+        page.choose("#engine", engine);
+        page.click("#process");
+        assert!(page.finish("#process-task").starts_with("4,000 events"));
+        (page.text("#quality"), page.download("#download", "hits-tracks.csv"))
+    });
+    let printed = warpmark().args(["stt", "tracks", "--format", "csv"]).arg(path).assert().success();
+    assert!(server.1 == printed.get_output().stdout);
+    assert!(server.0.contains("median pT error"), "{}", server.0);
+    assert_eq!(wasm.0, server.0);
+    assert!(wasm == webgpu);
+    assert!(wasm.1 == server.1);
 }
 
 #[test]
@@ -60,6 +84,11 @@ fn a_drawn_event_is_solved_stepped_through_and_shared() {
     assert!(link.as_str().unwrap().ends_with("#tracker&hits=1.3"), "{link}");
     page.go(link.as_str().unwrap());
     page.see("#summary", "2 tubes");
+    for tubes in ["3 tubes", "2 tubes"] {
+        page.keys("#tube", &format!("77{}", Key::Enter));
+        page.see("#summary", tubes);
+        page.see("#tooltip", "Tube 77");
+    }
 }
 
 #[test]

@@ -100,7 +100,10 @@ impl Task {
             Event::Queued { ahead } => self.detail.set(format!("Waiting for the server: {ahead} ahead")),
             Event::Started(device) => {
                 self.device.set(format!("{} ({})", device.platform, device.name));
-                self.detail.set(format!("Starting on {}…", self.device.get_untracked()));
+                // Each part of a job tells its device anew.
+                if self.share.get_untracked().is_none() {
+                    self.detail.set(format!("Starting on {}…", self.device.get_untracked()));
+                }
             }
             Event::Progress(progress) => self.share.set(progress.share),
             _ => {}

@@ -31,6 +31,15 @@ pub fn join(parts: &Array, mime: &str) -> Blob {
     Blob::new_with_blob_sequence_and_options(parts, &options).expect("the parts are bytes")
 }
 
+pub async fn bytes_of(blob: &Blob) -> Result<Vec<u8>, JsValue> {
+    Ok(Uint8Array::new(&settle(Ok(blob.array_buffer())).await?).to_vec())
+}
+
+/// Enough of a file's start to tell its format. Whoever reads the rest reports a file that cannot be read.
+pub async fn start_of(file: &Blob) -> Vec<u8> {
+    async { bytes_of(&file.slice_with_i32_and_i32(0, 256)?).await }.await.unwrap_or_default()
+}
+
 pub fn url_of(blob: &Blob) -> String {
     Url::create_object_url_with_blob(blob).expect("a page can name its own blobs")
 }

@@ -11,7 +11,7 @@ use warpmark_shared::{
 use crate::{
     app::task::Task,
     browser,
-    engine::{Engine, Engines, remote_host},
+    engine::{Body, Engine, Engines, remote_host},
 };
 
 /// Each workload gives a resident and an end-to-end row.
@@ -62,7 +62,7 @@ pub async fn everything(
             Event::Bench(update) => apply(update),
             other => task.observe(&other),
         };
-        if let Err(fault) = engine.run(&Job::Bench(settings), None, &mut follow).await {
+        if let Err(fault) = engine.run(&Job::Bench(settings), Body::None, &mut follow).await {
             engines.retire(engine, &fault);
             apply(Update::Skipped(Skipped { failed: true, ..Skipped::platform(platform, fault) }));
         }

@@ -1,19 +1,25 @@
 //! Where jobs run: WebGPU on a real adapter, else the native server, else wasm in workers.
 
+mod body;
 mod choice;
 mod replies;
 mod server;
 mod tab;
 
 use futures_channel::oneshot;
+use futures_util::{Stream, StreamExt, stream};
 use leptos::{prelude::*, task::spawn_local};
 use warpmark_shared::{
     backend::Device,
-    job::{Devices, Event, Fault, Job},
+    job::{Devices, Event, Fault, Job, Step},
 };
-use web_sys::{Blob, File};
+use web_sys::File;
 
-pub use self::server::{remote_host, take_token};
+use self::tab::Order;
+pub use self::{
+    body::Body,
+    server::{remote_host, take_token},
+};
 use crate::browser;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,12 +32,22 @@ pub enum Engine {
 
 impl Engine {
     /// Dropping the future cancels the job.
-    pub async fn run(self, job: &Job, body: Option<&Blob>, each: &mut dyn FnMut(Event)) -> Result<(), Fault> {
+    pub async fn run(self, job: &Job, body: Body<'_>, each: &mut dyn FnMut(Event)) -> Result<(), Fault> {
         match self {
             Self::Server(device) => server::run(device, job, body, each).await,
-            _ => tab::run(self == Self::WebGpu, Some(job), body, each).await,
+            _ => tab::run(self == Self::WebGpu, Order::Job(job), body, each).await,
         }
     }
+}
+
+/// Runs one step of a job on a wasm worker.
+pub async fn step(step: &Step, body: Body<'_>, each: &mut dyn FnMut(Event)) -> Result<(), Fault> {
+    tab::run(false, Order::Step(step), body, each).await
+}
+
+/// The results of `parts` in their order, with one under way for each core.
+pub fn on_all_cores<F: Future>(parts: impl Iterator<Item = F>) -> impl Stream<Item = F::Output> {
+    stream::iter(parts).buffered(browser::cores())
 }
 
 /// `None` while looking. An error says why the thing is absent.
@@ -82,7 +98,7 @@ impl Engines {
                     found = Ok(*device);
                 }
             };
-            let outcome = tab::run(true, None, None, &mut note).await;
+            let outcome = tab::run(true, Order::NameDevice, Body::None, &mut note).await;
             self.adapter.set(Some(outcome.map_err(|fault| fault.to_string()).and(found)));
             self.waiting.write_value().clear();
         });

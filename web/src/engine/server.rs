@@ -4,9 +4,9 @@ use js_sys::{Reflect, Uint8Array};
 use leptos::prelude::window;
 use warpmark_shared::job::{Devices, Event, Fault, JOB_HEADER, Job, Refused, is_loopback};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{AbortController, Blob, Headers, ReadableStreamDefaultReader, RequestInit, Response};
+use web_sys::{AbortController, Headers, ReadableStreamDefaultReader, RequestInit, Response};
 
-use super::replies::Replies;
+use super::{Body, replies::Replies};
 use crate::browser::{link, settle};
 
 const TOKEN: &str = "token";
@@ -74,18 +74,16 @@ impl Drop for Connection {
 pub async fn run(
     device: Option<usize>,
     job: &Job,
-    body: Option<&Blob>,
+    body: Body<'_>,
     each: &mut dyn FnMut(Event),
 ) -> Result<(), Fault> {
-    if let Some(body) = body {
-        // A browser reports a 413 that comes during an upload as a dead server.
-        warpmark_shared::job::limits::check_body(body.size() as u64)?;
-    }
+    // A browser reports a 413 that comes during an upload as a dead server.
+    warpmark_shared::job::limits::check_body(body.size())?;
     let connection = Connection(AbortController::new().map_err(gone)?);
     let request = RequestInit::new();
     request.set_method("POST");
     request.set_signal(Some(&connection.0.signal()));
-    request.set_body(&body.map_or(JsValue::NULL, Into::into));
+    request.set_body(&body.to_js());
     let path = device.map_or("api/jobs".into(), |index| format!("api/jobs?device={index}"));
     let stream = fetch(&path, &request, Some(job)).await?.body().ok_or(JsValue::NULL).map_err(gone)?;
     let reader: ReadableStreamDefaultReader = stream.get_reader().unchecked_into();

@@ -6,11 +6,11 @@ use futures_channel::mpsc;
 use futures_util::StreamExt;
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::{WindowListenerHandle, document, window, window_event_listener_untyped};
-use warpmark_shared::job::{Event, Fault, Job};
+use warpmark_shared::job::{Event, Fault, Job, Step};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, MessageEvent, Response, Worker, WorkerOptions, WorkerType};
+use web_sys::{MessageEvent, Response, Worker, WorkerOptions, WorkerType};
 
-use super::replies::Replies;
+use super::{Body, replies::Replies};
 use crate::browser::{self, settle};
 
 thread_local! {
@@ -83,24 +83,35 @@ impl Drop for Visibility {
     }
 }
 
-/// Without a job, the worker only names its device.
+#[derive(Clone, Copy)]
+pub enum Order<'a> {
+    NameDevice,
+    Job(&'a Job),
+    Step(&'a Step),
+}
+
 pub async fn run(
     webgpu: bool,
-    job: Option<&Job>,
-    body: Option<&Blob>,
+    order: Order<'_>,
+    body: Body<'_>,
     each: &mut dyn FnMut(Event),
 ) -> Result<(), Fault> {
     let broken = |thrown| Fault::Device(format!("a worker could not start: {}", browser::reason(&thrown)));
     let pool = usize::from(webgpu);
     // A benchmark starts from a device that cannot have been lost, and its large buffers end with it.
-    let reuse = !matches!(job, Some(Job::Bench(_)));
+    let reuse = !matches!(order, Order::Job(Job::Bench(_)));
     let idle = IDLE.with_borrow_mut(|idle| idle[pool].pop_if(|_| reuse));
     let mut hand = idle.map_or_else(Hand::start, Ok).map_err(broken)?;
     let _visibility = Visibility::tell(hand.worker.clone());
-    let body = body.map_or(JsValue::NULL, Into::into);
-    hand.worker
-        .post_message(&Array::of3(&job.map(Job::to_json).into(), &webgpu.into(), &body))
-        .map_err(broken)?;
+    let (job, step) = match order {
+        Order::NameDevice => (None, None),
+        Order::Job(job) => (Some(job.to_json()), None),
+        Order::Step(step) => (None, serde_json::to_string(step).ok()),
+    };
+    let body = body.to_js();
+    let moved = body.dyn_ref::<Uint8Array>().map_or_else(Array::new, |bytes| Array::of1(&bytes.buffer()));
+    let message = Array::of4(&job.into(), &step.into(), &webgpu.into(), &body);
+    hand.worker.post_message_with_transfer(&message, &moved).map_err(broken)?;
     let mut replies = Replies::default();
     while let Some(Some(bytes)) = hand.messages.next().await {
         let Some(outcome) = replies.feed(&bytes, each) else { continue };

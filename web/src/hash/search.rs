@@ -17,7 +17,7 @@ use crate::{
         widgets::{field, grouped, whole},
     },
     browser,
-    engine::{Engine, Engines, lanes},
+    engine::{Body, Engine, Engines, lanes},
 };
 
 /// An easy target matches billions of nonces, so each part of a search stops after about this many.
@@ -72,7 +72,7 @@ impl Hunt {
             self.task.share.set(Some(self.done() as f64 / self.total as f64));
             self.task.detail.set(self.summary());
         };
-        engine.run(&job, None, &mut follow).await
+        engine.run(&job, Body::None, &mut follow).await
     }
 
     fn summary(&self) -> String {

@@ -1,9 +1,13 @@
 //! Verifies a dropped file of headers.
 
+use futures_util::TryStreamExt;
 use leptos::prelude::*;
 use warpmark_shared::{
-    job::{Event, Fault, Job},
-    lbry::chain::{Network, Report},
+    job::{Event, Fault, Job, Progress, Step},
+    lbry::{
+        Header,
+        chain::{Network, Part, Report, Status, VerifyJob},
+    },
 };
 use web_sys::File;
 
@@ -12,8 +16,54 @@ use crate::{
         task::{Task, TaskLine},
         widgets::{DropZone, facts, field, grouped, picker, whole},
     },
-    engine::Engines,
+    browser,
+    engine::{self, Body, Engine, Engines},
 };
+
+/// About 15 ms for one wasm worker.
+const PART_HEADERS: u32 = 1 << 14;
+
+async fn check(engine: Engine, job: VerifyJob, file: &File, task: Task) -> Result<Report, Fault> {
+    let start = browser::start_of(file).await;
+    if engine == Engine::Wasm
+        && let Some(parts) = job.parts(&start, file.size() as u64, PART_HEADERS)
+    {
+        return check_on_all_cores(&parts, file, task).await;
+    }
+    let mut report = Report::default();
+    let job = Job::Verify { network: job.network, start_height: job.start_height };
+    engine.run(&job, Body::File(file), &mut |event| follow(task, event, &mut report)).await.map(|()| report)
+}
+
+async fn check_on_all_cores(parts: &[Part], file: &File, task: Task) -> Result<Report, Fault> {
+    let check_part = async |part: &Part| {
+        let bytes = file.slice_with_f64_and_f64(part.bytes.start as f64, part.bytes.end as f64);
+        let bytes = bytes.map_err(|thrown| Fault::Input(browser::reason(&thrown)))?;
+        let (step, mut report) = (Step::Verify(part.clone()), Report::default());
+        engine::step(&step, Body::File(&bytes), &mut |event| follow(task, event, &mut report)).await?;
+        Ok::<_, Fault>(report)
+    };
+    let mut reports = engine::on_all_cores(parts.iter().map(check_part));
+    let mut whole = reports.try_next().await?.unwrap_or_default();
+    while whole.status != Status::Invalid
+        && let Some(next) = reports.try_next().await?
+    {
+        whole = whole.followed_by(next);
+        let done = whole.checked + whole.missing;
+        let share = Some(done as f64 * Header::SIZE as f64 / file.size());
+        follow(task, Event::Progress(Progress { done, share }), &mut whole);
+    }
+    Ok(whole)
+}
+
+fn follow(task: Task, event: Event, report: &mut Report) {
+    task.observe(&event);
+    match event {
+        Event::Progress(progress) => task.detail.set(format!("{} headers", grouped(progress.done))),
+        Event::Verdict(verdict) => *report = *verdict,
+        _ => {}
+    }
+}
 
 fn verdict(report: Report) -> impl IntoView {
     let (class, line) = match report.valid {
@@ -38,20 +88,10 @@ pub fn VerifyCard(engines: Engines) -> impl IntoView {
         task.start(async move {
             let start_height =
                 height.map(|text| whole("The first height", &text)).transpose().map_err(Fault::Input)?;
-            let job = Job::Verify { network, start_height };
-            let mut follow = |event| {
-                task.observe(&event);
-                match event {
-                    Event::Progress(progress) => {
-                        task.detail.set(format!("{} headers", grouped(progress.done)))
-                    }
-                    Event::Verdict(verdict) => report.set(Some(*verdict)),
-                    _ => {}
-                }
-            };
+            let job = VerifyJob { network, start_height };
             let outcome =
-                engines.drive(Some(&file), async |engine| engine.run(&job, Some(&file), &mut follow).await);
-            outcome.await.map_err(|fault| fault.at(&file.name()))?;
+                engines.drive(Some(&file), async |engine| check(engine, job, &file, task).await).await;
+            report.set(Some(outcome.map_err(|fault| fault.at(&file.name()))?));
             task.detail.set(format!("{}, on {}.", file.name(), task.device.get_untracked()));
             Ok(())
         });

@@ -1,9 +1,11 @@
 //! The Tracker view: an event display for the straw tubes, and whole files through the automaton.
 
 mod browse;
+mod hit_file;
 mod inspect;
 mod legend;
 mod palette;
+mod parts;
 mod process;
 mod reconstruction;
 mod scene;

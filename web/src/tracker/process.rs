@@ -11,7 +11,9 @@ use web_sys::Blob;
 use web_time::Instant;
 
 use super::{
-    source::{Source, required_engine},
+    hit_file::{Packed, required_engine},
+    parts,
+    source::Source,
     state::Tracker,
 };
 use crate::{
@@ -20,7 +22,7 @@ use crate::{
         widgets::{figure, grouped, picker},
     },
     browser,
-    engine::Engine,
+    engine::{Body, Engine},
 };
 
 const PRODUCTS: [(&str, Product); 2] = [("tracks", Product::Tracks), ("tracklets", Product::Tracklets)];
@@ -31,17 +33,18 @@ const FORMATS: [(&str, &str, ResultFormat); 2] =
 async fn attempt(
     engine: Engine,
     job: Process,
-    body: Option<&Blob>,
+    file: Option<&Blob>,
+    kept: Option<&[Packed]>,
     task: Task,
 ) -> Result<(Blob, Option<Summary>), Fault> {
-    let (parts, start) = (Array::new(), Instant::now());
+    let (pieces, start) = (Array::new(), Instant::now());
     let (mut events, mut quality, mut notes) = (0, None, String::new());
     let mut take = |event| {
         task.observe(&event);
         match event {
             // As blobs, the browser may keep them on disk.
-            Event::Data(bytes) => drop(parts.push(&browser::blob(&bytes, ""))),
-            Event::Restart => parts.set_length(0),
+            Event::Data(bytes) => drop(pieces.push(&browser::blob(&bytes, ""))),
+            Event::Restart => pieces.set_length(0),
             Event::Progress(progress) => {
                 events = progress.done;
                 task.detail.set(if events == 0 {
@@ -55,13 +58,18 @@ async fn attempt(
             _ => {}
         }
     };
-    engine.run(&Job::Process(job), body, &mut take).await?;
+    match engine {
+        Engine::Server(_) => {
+            engine.run(&Job::Process(job), file.map_or(Body::None, Body::File), &mut take).await?
+        }
+        _ => parts::process(engine, job, file, kept, &mut take).await?,
+    }
     if job.product == Product::Tracks && quality.is_none() {
         notes += " The file has no truth, so the tracks are not scored.";
     }
     let (time, device) = (si(start.elapsed().as_secs_f64(), "s"), task.device.get_untracked());
     task.detail.set(format!("{} events in {time} on {device}.{notes}", grouped(events)));
-    Ok((browser::join(&parts, "application/octet-stream"), quality))
+    Ok((browser::join(&pieces, "application/octet-stream"), quality))
 }
 
 fn scores(summary: Summary) -> impl IntoView {
@@ -100,9 +108,11 @@ pub fn ProcessCard(tracker: Tracker) -> impl IntoView {
     Effect::watch(move || (tracker.opened.track(), tracker.finder.track()), move |_, _, _| clear(), false);
 
     let process = move |_| {
-        let (source, file) = match &*tracker.source.read() {
-            Source::File(open) => (job::Source::Body, Some(open.file.clone())),
-            &Source::Simulated { options, events } => (job::Source::Simulated { events, options }, None),
+        let (source, file, kept) = match &*tracker.source.read() {
+            Source::File(open) => (job::Source::Body, Some(open.file.clone()), open.all_parts()),
+            &Source::Simulated { options, events } => {
+                (job::Source::Simulated { events, options }, None, None)
+            }
             Source::Empty => return,
         };
         let ((product_name, product), (_, extension, format)) =
@@ -115,7 +125,7 @@ pub fn ProcessCard(tracker: Tracker) -> impl IntoView {
         let job = Process { source, product, format, tracks: tracker.finder.get() };
         clear();
         task.start(async move {
-            let run = async |engine| attempt(engine, job, file.as_deref(), task).await;
+            let run = async |engine| attempt(engine, job, file.as_deref(), kept.as_deref(), task).await;
             let required = match &file {
                 Some(file) => required_engine(engines, file).await?,
                 None => None,

@@ -10,7 +10,10 @@ use warpmark_shared::{
     },
 };
 
-use crate::{browser, engine::Engine, picture::Point};
+use crate::{
+    engine::{Body, Engine},
+    picture::Point,
+};
 
 #[derive(Default, PartialEq)]
 pub struct Reconstruction {
@@ -59,9 +62,7 @@ impl Reconstruction {
             Event::Tracks(tracks) => found.tracks = tracks,
             _ => {}
         };
-        engine
-            .run(&Job::Solve { tracks: Some(options) }, Some(&browser::blob(&bytes, "")), &mut take)
-            .await?;
+        engine.run(&Job::Solve { tracks: Some(options) }, Body::Bytes(&bytes), &mut take).await?;
         if found.states.len() != found.tubes.len() {
             return Err(Fault::Check("the device did not give a state for each tube".into()));
         }

@@ -1,6 +1,7 @@
-//! A worker: it takes `[job as JSON, use WebGPU, body]`, and answers with the job's events as bytes.
+//! A worker: it takes `[job, step, use WebGPU, body]`, and answers with events as bytes.
 //!
-//! An undefined job asks only which device there is. A lone boolean says whether the tab is hidden.
+//! The job and the step are JSON. With neither, it only names its device. A lone boolean says whether the
+//! tab is hidden.
 
 mod bench;
 mod blob_reader;
@@ -60,24 +61,33 @@ async fn fulfil(
 ) -> Result<Event, Fault> {
     let backend = match kept.get() {
         Some(backend) => backend,
-        None if order.get(1).is_truthy() => {
+        None if order.get(2).is_truthy() => {
             let mut found =
                 warpmark_wgsl::discover().await.map_err(|absent| Fault::Device(absent.to_string()))?;
             kept.get_or_init(|| found.remove(0))
         }
         None => kept.get_or_init(|| Rc::new(CpuBackend::new("WebAssembly SIMD", 1))),
     };
-    let Some(job) = order.get(0).as_string() else {
-        post(&Event::Started(backend.device().clone().into()));
-        return Ok(Event::Done);
-    };
-    let host = Tab { backend: &**backend, body: order.get(2).dyn_into().ok() };
-    Ok(executor.run(&Job::from_json(job.as_bytes())?, &host).await)
+    let body = order.get(3);
+    let bytes = body.dyn_ref().map(Uint8Array::to_vec).unwrap_or_default();
+    let host = Tab { backend: &**backend, file: body.dyn_into().ok(), bytes };
+    Ok(match (order.get(0).as_string(), order.get(1).as_string()) {
+        (Some(job), _) => executor.run(&Job::from_json(job.as_bytes())?, &host).await,
+        (_, Some(step)) => {
+            executor.step(&serde_json::from_slice(step.as_bytes()).map_err(Fault::input)?, &host).await
+        }
+        _ => {
+            post(&Event::Started(backend.device().clone().into()));
+            Event::Done
+        }
+    })
 }
 
 struct Tab<'a> {
     backend: &'a dyn Backend,
-    body: Option<Blob>,
+    file: Option<Blob>,
+    /// The body, if it is no file.
+    bytes: Vec<u8>,
 }
 
 impl Host for Tab<'_> {
@@ -88,11 +98,11 @@ impl Host for Tab<'_> {
     }
 
     fn body(&self) -> io::Result<Box<dyn BufRead + '_>> {
-        Ok(self.body.clone().map_or(Box::new(io::empty()), |blob| Box::new(BlobReader::buffered(blob))))
+        Ok(self.file.clone().map_or(Box::new(&self.bytes[..]), |file| Box::new(BlobReader::buffered(file))))
     }
 
     fn body_size(&self) -> u64 {
-        self.body.as_ref().map_or(0, |blob| blob.size() as u64)
+        self.file.as_ref().map_or(self.bytes.len() as u64, |file| file.size() as u64)
     }
 
     async fn open<W: Workload>(&self, size: Size) -> Result<(Device, Runner<W>), Fault> {

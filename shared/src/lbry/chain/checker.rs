@@ -3,7 +3,7 @@
 use super::{Fault, Gap, Network, Report, Rule, Status, Unchecked};
 use crate::lbry::{Digests, Hash256, Header, reference};
 
-const MEDIAN_SPAN: usize = 11;
+pub const MEDIAN_SPAN: usize = 11;
 
 /// Why no more headers follow.
 pub enum Ending {
@@ -29,12 +29,15 @@ pub struct Checker {
     times: [u32; MEDIAN_SPAN],
 }
 
+fn blank_report(network: Network, start_height: u64) -> Report {
+    let unchecked = Unchecked { genesis: true, ..Unchecked::default() };
+    Report { network, start_height, unchecked, ..Report::default() }
+}
+
 impl Checker {
     pub fn new(network: Network, start_height: u32) -> Self {
-        let unchecked = Unchecked { genesis: true, ..Unchecked::default() };
-        let report = Report { network, start_height: start_height.into(), unchecked, ..Report::default() };
         Self {
-            report,
+            report: blank_report(network, start_height.into()),
             height: start_height.into(),
             known: 0,
             parent_hash: Hash256::default(),
@@ -45,6 +48,11 @@ impl Checker {
         }
     }
 
+    /// Leaves the headers so far out of the report. The rules still look back on them.
+    pub fn start_report(&mut self) {
+        self.report = blank_report(self.report.network, self.height);
+    }
+
     /// The height of the next header.
     pub fn height(&self) -> u64 {
         self.height
@@ -52,13 +60,7 @@ impl Checker {
 
     /// Passes over `count` missing headers, at least one.
     pub fn skip(&mut self, count: u64) {
-        let gap = Gap { first: self.height, last: self.height + count - 1 };
-        let listed = self.report.gaps.len();
-        match self.report.gaps.last_mut() {
-            Some(before) if before.last + 1 == gap.first => before.last = gap.last,
-            _ if listed < Report::LISTED_GAPS => self.report.gaps.push(gap),
-            _ => {}
-        }
+        self.report.add_gap(Gap { first: self.height, last: self.height + count - 1 });
         self.report.missing += count;
         self.height += count;
         self.known = 0;

@@ -2,6 +2,7 @@
 
 mod checker;
 mod network;
+mod parts;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ use std::{io::Read, ops::ControlFlow};
 
 use checker::{Checker, Ending};
 pub use network::{Network, UnknownNetwork};
+pub use parts::Part;
 use report::Fault;
 pub use report::{Gap, Report, Rule, Status, Unchecked};
 

@@ -117,6 +117,15 @@ pub struct Report {
 impl Report {
     pub const LISTED_GAPS: usize = 100;
 
+    pub(super) fn add_gap(&mut self, gap: Gap) {
+        let listed = self.gaps.len();
+        match self.gaps.last_mut() {
+            Some(before) if before.last + 1 == gap.first => before.last = gap.last,
+            _ if listed < Self::LISTED_GAPS => self.gaps.push(gap),
+            _ => {}
+        }
+    }
+
     /// The report for people: a label and a value for each fact that applies.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let tip = self.tip_height.zip(self.tip_hash.as_ref());

@@ -107,7 +107,7 @@ pub fn strip_0x(text: &str) -> &str {
 
 /// A raw header has zero bytes in its version and control characters in its hashes. Escape is not
 /// counted, because text from a terminal has it.
-fn is_raw(start: &[u8]) -> bool {
+pub(super) fn is_raw(start: &[u8]) -> bool {
     let utf16 = matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
     let binary = |byte: &u8| matches!(byte, 1..=8 | 14..=26 | 28..=31 | 0xff);
     !utf16 && (start.iter().any(binary) || start.array_windows().any(|pair| pair == &[0, 0]))

@@ -2,6 +2,8 @@
 
 use std::sync::mpsc::{Receiver, sync_channel};
 
+use crate::parallel::{HAS_THREADS, threads};
+
 /// The result of a task that has been started.
 pub struct Later<T>(Receiver<T>);
 
@@ -11,7 +13,7 @@ impl<T: Send + 'static> Later<T> {
         // The receiver is gone if the job has ended early.
         let run = move || drop(sender.send(task()));
         // A browser has no other thread, and one of the pool's own must not wait for the pool.
-        if cfg!(target_arch = "wasm32") || rayon::current_thread_index().is_some() {
+        if !HAS_THREADS || rayon::current_thread_index().is_some() {
             run();
         } else {
             rayon::spawn(run);
@@ -26,5 +28,5 @@ impl<T: Send + 'static> Later<T> {
 
 /// How many tasks a stage keeps started: enough to fill the cores, and few enough to bound memory.
 pub fn look_ahead() -> usize {
-    if cfg!(target_arch = "wasm32") { 1 } else { (2 * rayon::current_num_threads()).clamp(4, 24) }
+    if HAS_THREADS { (2 * threads()).clamp(4, 24) } else { 1 }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 /// Each error is rounded to this many bins a decade, so the median is good to 0.3% of itself.
 const BINS_PER_DECADE: f64 = 400.0;
 const SMALLEST: f64 = 1e-6;
 const LARGEST: f64 = 100.0;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Errors(BTreeMap<i16, u64>);
 
 impl Errors {

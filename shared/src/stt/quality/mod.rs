@@ -12,6 +12,8 @@ mod errors;
 mod plots;
 mod summary;
 
+use serde::{Deserialize, Serialize};
+
 use self::errors::Errors;
 pub use self::{
     plots::Plot,
@@ -26,15 +28,16 @@ const PT_EDGES: [f64; 8] = [0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0];
 const TUBE_EDGES: [f64; 8] = [0.0, 6.0, 10.0, 15.0, 20.0, 25.0, 30.0, 50.0];
 
 /// A running score, of a fixed size however many events it has seen.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Quality {
     events: u64,
+    has_truth: bool,
     overall: Tally,
     by_pt: [Tally; PT_EDGES.len()],
     by_tubes: [Tally; TUBE_EDGES.len()],
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Tally {
     counts: Counts,
     pt_errors: Errors,
@@ -54,6 +57,7 @@ impl Quality {
     pub fn add(&mut self, event: &HitEvent, tracks: &[Track]) {
         self.events += 1;
         let mut truth: Vec<_> = event.hits.iter().filter_map(|hit| Some((hit.tube, hit.particle?))).collect();
+        self.has_truth |= !truth.is_empty();
         truth.sort_unstable();
         truth.dedup();
         let mut outcomes = std::collections::BTreeMap::<i64, Outcome<'_>>::new();
@@ -97,6 +101,7 @@ impl Quality {
     /// Adds the events that another thread has scored.
     pub fn merge(&mut self, other: &Self) {
         self.events += other.events;
+        self.has_truth |= other.has_truth;
         let ours = [&mut self.overall].into_iter().chain(&mut self.by_pt).chain(&mut self.by_tubes);
         for (ours, theirs) in
             ours.zip([&other.overall].into_iter().chain(&other.by_pt).chain(&other.by_tubes))
@@ -104,6 +109,11 @@ impl Quality {
             ours.counts += theirs.counts;
             ours.pt_errors.merge(&theirs.pt_errors);
         }
+    }
+
+    /// Some hit has had a particle. Without one, the score means nothing.
+    pub fn has_truth(&self) -> bool {
+        self.has_truth
     }
 
     pub fn summary(&self) -> Summary {

@@ -15,6 +15,7 @@ pub use self::flight::{Charged, Species};
 use super::{
     EventBatch, Hit, HitEvent, Particle, TUBE_COUNT, TubeId, geometry::TUBE_RADIUS, physics::isochrone_error,
 };
+use crate::parallel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -66,9 +67,8 @@ pub fn shoot(options: &Options, number: u64, particles: &[Charged]) -> HitEvent 
 
 /// The fired tubes of the given events.
 pub fn batch(options: &Options, numbers: std::ops::Range<u64>) -> EventBatch {
-    use rayon::prelude::*;
-    let fired = |number| simulate(options, number).hits.iter().map(|hit| hit.tube).collect();
-    numbers.into_par_iter().map(fired).collect::<Vec<Vec<_>>>().into_iter().collect()
+    let fired = |at| simulate(options, numbers.start + at as u64).hits.iter().map(|hit| hit.tube).collect();
+    parallel::map::<Vec<_>>(numbers.clone().count(), 1, fired).into_iter().collect()
 }
 
 struct Recorder<'a> {

@@ -27,14 +27,15 @@ pub struct Grouper<'a> {
 impl<'a> Grouper<'a> {
     pub fn new(grouping: Grouping, each: Each<'a>) -> Self {
         let (open, held, in_callback) = (HitBatch::default(), Some(Vec::new()), Duration::ZERO);
+        let most_held = if grouping == Grouping::Eager { 0 } else { HELD_BATCHES };
         Self {
             grouping,
             seen: Seen::default(),
             last: None,
             scattered: None,
             several_runs: None,
-            regroup: (grouping != Grouping::Streaming).then(Regroup::default),
-            batches: Batches { open, held, each, in_callback },
+            regroup: matches!(grouping, Grouping::Whole | Grouping::Forced).then(Regroup::default),
+            batches: Batches { open, held, most_held, each, in_callback },
         }
     }
 
@@ -121,6 +122,7 @@ struct Batches<'a> {
     open: HitBatch,
     /// `None` once a batch has been given out.
     held: Option<Vec<HitBatch>>,
+    most_held: usize,
     each: Each<'a>,
     in_callback: Duration,
 }
@@ -141,7 +143,7 @@ impl Batches<'_> {
         let batch = take(&mut self.open);
         match &mut self.held {
             _ if batch.is_empty() => Ok(()),
-            Some(held) if held.len() < HELD_BATCHES => {
+            Some(held) if held.len() < self.most_held => {
                 held.push(batch);
                 Ok(())
             }

@@ -51,6 +51,8 @@ pub enum Grouping {
     /// Join them if they show before the first batch is out, else fail with [`ReadError::Scattered`].
     #[default]
     Streaming,
+    /// The same, but no batch is held back to wait for them. For a caller that can cheaply start again.
+    Eager,
     /// Join them wherever they are, by reading the whole file before giving out a batch.
     Whole,
     /// The same, and join them even if the file looks like several runs that each count their own events.
@@ -139,13 +141,17 @@ impl Summary {
 /// Passes the events of CSV or JSON Lines text to `each`, in batches, in the order that they first appear.
 /// Messages call the text `name`.
 pub fn stream_text(
-    text: impl Read,
+    mut text: impl Read,
     name: &str,
     options: &ReadOptions,
     meter: &Meter,
     mut each: impl FnMut(HitBatch) -> ControlFlow<()>,
 ) -> Result<Summary, ReadError> {
-    Intake::run(options, meter, &mut each, |intake| text::read(text, intake)).map_err(|error| error.at(name))
+    // Not generic, so that it is compiled in this crate, for speed, also where the caller is built for size.
+    fn run(text: &mut dyn Read, options: &ReadOptions, meter: &Meter, each: Each<'_>) -> Reading<Summary> {
+        Intake::run(options, meter, each, |intake| text::read(text, intake))
+    }
+    run(&mut text, options, meter, &mut each).map_err(|error| error.at(name))
 }
 
 /// All events of CSV or JSON Lines text.

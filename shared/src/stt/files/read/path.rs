@@ -40,7 +40,7 @@ fn any_shape(path: &Path, intake: &mut Intake<'_>) -> Reading {
     let mut file = File::open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
-        return text::read(file, intake);
+        return text::read(&mut file, intake);
     }
     intake.meter.set_size(metadata.len());
     let mut start = Vec::new();
@@ -51,6 +51,6 @@ fn any_shape(path: &Path, intake: &mut Intake<'_>) -> Reading {
         _ if trackml::event_of(path).is_some() => {
             trackml::read_events(vec![path.to_owned()], metadata.len(), intake)
         }
-        _ => text::read(start.chain(file), intake),
+        _ => text::read(&mut start.chain(file), intake),
     }
 }

@@ -89,6 +89,15 @@ impl Encoded {
             FileFormat::Parquet => Body::RowGroup(parquet::RowGroup::new(records.columns())),
         })
     }
+
+    /// The rows, unless the format is a binary one.
+    pub fn into_text(self) -> Option<Vec<u8>> {
+        match self.0 {
+            Body::Text(text) => Some(text),
+            #[cfg(not(target_arch = "wasm32"))]
+            Body::RowGroup(_) => None,
+        }
+    }
 }
 
 /// Joins batches of one kind and format into a file.

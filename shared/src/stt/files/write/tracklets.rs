@@ -53,7 +53,7 @@ impl Records for Tracklets {
             text.extend_from_slice(b", \"labels\": ");
             array(&mut text, solved.labels(), |text, label| push_id(text, label, 2));
             text.extend_from_slice(b", \"clusters\": ");
-            sorted_links(solved, &mut links);
+            solved.list_links(&mut links);
             array(&mut text, links.chunk_by(|a, b| a >> 16 == b >> 16), |text, cluster| {
                 text.extend_from_slice(b"{\"label\": ");
                 push_id(text, (cluster[0] >> 16) as u16, 2);
@@ -75,18 +75,4 @@ fn array<T>(text: &mut Vec<u8>, items: impl IntoIterator<Item = T>, mut item: im
     items.into_iter().for_each(|value| item(text, value));
     text.truncate(start.max(text.len() - 2));
     text.push(b']');
-}
-
-/// [`Solved::clusters`] without its allocations: each cluster's label in the high half of a word, first
-/// over 0 and then over each tracklet that touches it.
-fn sorted_links(solved: Solved<'_>, links: &mut Vec<u32>) {
-    links.clear();
-    for ((label, tube), state) in solved.labels().zip(solved.tubes).zip(solved.states) {
-        if state.is_ambiguous() & (label == tube.get()) {
-            links.push(u32::from(label) << 16);
-        }
-        state.clusters().for_each(|cluster| links.push(u32::from(cluster) << 16 | u32::from(label)));
-    }
-    links.sort_unstable();
-    links.dedup();
 }

@@ -20,7 +20,7 @@ use super::{
     intake::{Intake, Piece},
 };
 
-pub fn read(text: impl Read, intake: &mut Intake<'_>) -> Reading {
+pub fn read(text: &mut dyn Read, intake: &mut Intake<'_>) -> Reading {
     let (mut chunks, options) = (Chunks::new(text)?, intake.options);
     if chunks.start().trim_ascii_start().starts_with(b"{") {
         while let Some(chunk) = chunks.next(None)? {
