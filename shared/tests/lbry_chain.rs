@@ -185,8 +185,8 @@ fn parts_give_the_report_of_the_whole() {
         let first = if random.random() { 0 } else { random.random_range(0..20) };
         let mut headers = chain[first..].to_vec();
         for _ in 0..random.random_range(0..4) {
-            let gap = headers.iter_mut().skip(random.random_range(0..50));
-            gap.take(random.random_range(1..40)).for_each(|header| *header = Header::default());
+            let gap = headers.iter_mut().skip(random.random_range(0..70_usize).saturating_sub(20));
+            gap.take(random.random_range(1..70)).for_each(|header| *header = Header::default());
         }
         if random.random() {
             let header = &mut headers[random.random_range(0..40)];

@@ -16,10 +16,9 @@ pub enum Piece {
 /// Passes the file to `take` until that gives false, then sends the reader's notes.
 pub fn read(
     host: &impl Host,
-    detail: Detail,
+    mut options: ReadOptions,
     take: &mut dyn FnMut(Piece) -> Result<bool, Fault>,
 ) -> Result<(), Fault> {
-    let mut options = ReadOptions { detail, grouping: Grouping::Eager, ..ReadOptions::default() };
     loop {
         let (meter, mut taken, mut given) = (Meter::default(), Ok(true), 0);
         meter.set_size(host.body_size());
@@ -40,7 +39,7 @@ pub fn read(
         match outcome {
             Ok(summary) => return summary.notes().try_for_each(|note| host.send(Event::Note(note))),
             Err(ReadError::Stopped) => return taken.map(drop),
-            Err(ReadError::Scattered { .. }) if options.grouping == Grouping::Eager => {
+            Err(ReadError::Scattered { .. }) if options.grouping != Grouping::Whole => {
                 options.grouping = Grouping::Whole;
                 take(Piece::Restart)?;
             }
@@ -58,7 +57,8 @@ pub fn read(
 /// Sends the file's events, packed, in parts that each hold whole events.
 pub fn pack(host: &impl Host, most_hits: Option<u64>, with_momenta: bool) -> Result<(), Fault> {
     let (mut events, mut hits) = (0, 0);
-    read(host, Detail::Truth, &mut |piece| {
+    let options = ReadOptions { detail: Detail::Truth, grouping: Grouping::Eager, ..ReadOptions::default() };
+    read(host, options, &mut |piece| {
         let Piece::Batch(batch, share) = piece else {
             (events, hits) = (0, 0);
             return host.send(Event::Restart).map(|()| true);

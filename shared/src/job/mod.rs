@@ -9,6 +9,7 @@ pub mod packed;
 mod process;
 mod request;
 mod results;
+pub mod slices;
 mod solve;
 mod step;
 mod wire;

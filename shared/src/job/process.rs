@@ -10,7 +10,7 @@ use crate::{
     parallel,
     stt::{
         Automaton, HitEvent,
-        files::{Detail, HitBatch, Tracklets},
+        files::{Detail, HitBatch, ReadOptions, Tracklets},
         quality::Quality,
         simulate::simulate,
     },
@@ -36,16 +36,18 @@ pub async fn run(job: Process, runner: &mut Runner<Automaton>, host: &impl Host)
                 pipeline.add(&batch, Some((pipeline.done + count) as f64 / events as f64)).await?;
             }
         }
-        Source::Body => hit_file::read(host, detail, &mut |piece| {
-            match piece {
-                Piece::Batch(batch, share) => pollster::block_on(pipeline.add_read(&batch, share))?,
-                Piece::Restart => {
-                    (pipeline.done, pipeline.quality) = (0, Quality::default());
-                    host.send(Event::Restart)?;
+        Source::Body => {
+            hit_file::read(host, ReadOptions { detail, ..ReadOptions::default() }, &mut |piece| {
+                match piece {
+                    Piece::Batch(batch, share) => pollster::block_on(pipeline.add_read(&batch, share))?,
+                    Piece::Restart => {
+                        (pipeline.done, pipeline.quality) = (0, Quality::default());
+                        host.send(Event::Restart)?;
+                    }
                 }
-            }
-            Ok(true)
-        })?,
+                Ok(true)
+            })?
+        }
     }
     if pipeline.done == 0 {
         // A CSV file of no events still has its header.

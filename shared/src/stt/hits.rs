@@ -30,6 +30,12 @@ pub struct HitEvent {
 }
 
 impl HitEvent {
+    /// Lists each particle once, by id, with the first momentum that was given for it.
+    pub(crate) fn keep_first_momenta(&mut self) {
+        self.particles.sort_by_key(|particle| particle.id);
+        self.particles.dedup_by_key(|particle| particle.id);
+    }
+
     /// The hits without their truth.
     pub fn readings(&self) -> impl Iterator<Item = Reading> {
         self.hits.iter().map(|hit| Reading { tube: hit.tube, isochrone: hit.isochrone })

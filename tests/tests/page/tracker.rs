@@ -120,6 +120,15 @@ fn a_bad_file_gets_its_place_named_as_text_and_loses_nothing() {
 }
 
 #[test]
+fn a_bad_row_far_into_a_file_gets_its_own_line_number() {
+    let Some(page) = Page::open(Adapter::None, "tracker") else { return };
+    let rows: String = (0..400_000).map(|row| format!("{},{}\n", row / 50, row % 50 + 1)).collect();
+    page.upload("#hit-file", "long.csv", format!("event,tube\n{rows}8000,x\n"));
+    page.see("#read-task .error", "long.csv: line 400002");
+    page.see("#place", "0 of 0");
+}
+
+#[test]
 fn text_with_any_byte_order_mark_is_read_in_the_tab() {
     let Some(page) = Page::open(Adapter::None, "tracker") else { return };
     let text = |tubes: u16| {

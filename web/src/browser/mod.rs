@@ -2,7 +2,7 @@
 
 pub mod link;
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::{document, set_timeout, window};
@@ -31,13 +31,17 @@ pub fn join(parts: &Array, mime: &str) -> Blob {
     Blob::new_with_blob_sequence_and_options(parts, &options).expect("the parts are bytes")
 }
 
+pub fn slice(blob: &Blob, bytes: Range<u64>) -> Result<Blob, JsValue> {
+    blob.slice_with_f64_and_f64(bytes.start as f64, bytes.end as f64)
+}
+
 pub async fn bytes_of(blob: &Blob) -> Result<Vec<u8>, JsValue> {
     Ok(Uint8Array::new(&settle(Ok(blob.array_buffer())).await?).to_vec())
 }
 
 /// Enough of a file's start to tell its format. Whoever reads the rest reports a file that cannot be read.
 pub async fn start_of(file: &Blob) -> Vec<u8> {
-    async { bytes_of(&file.slice_with_i32_and_i32(0, 256)?).await }.await.unwrap_or_default()
+    async { bytes_of(&slice(file, 0..256)?).await }.await.unwrap_or_default()
 }
 
 pub fn url_of(blob: &Blob) -> String {

@@ -37,7 +37,7 @@ async fn check(engine: Engine, job: VerifyJob, file: &File, task: Task) -> Resul
 
 async fn check_on_all_cores(parts: &[Part], file: &File, task: Task) -> Result<Report, Fault> {
     let check_part = async |part: &Part| {
-        let bytes = file.slice_with_f64_and_f64(part.bytes.start as f64, part.bytes.end as f64);
+        let bytes = browser::slice(file, part.bytes.clone());
         let bytes = bytes.map_err(|thrown| Fault::Input(browser::reason(&thrown)))?;
         let (step, mut report) = (Step::Verify(part.clone()), Report::default());
         engine::step(&step, Body::File(&bytes), &mut |event| follow(task, event, &mut report)).await?;

@@ -5,16 +5,16 @@ use std::rc::Rc;
 use futures_util::future::{AbortHandle, Abortable};
 use leptos::prelude::*;
 use warpmark_shared::{
-    job::{Event, Fault, Job, Step, packed},
+    job::{Event, Fault, Job, packed},
     stt::HitEvent,
 };
 use web_sys::File;
 
-use super::{source::Source, state::Tracker};
+use super::{reading, source::Source, state::Tracker};
 use crate::{
     app::{task::Task, widgets::grouped},
     browser,
-    engine::{self, Body, Engine, Engines},
+    engine::{Body, Engine, Engines},
 };
 
 /// How much of a file is kept, packed: about 8 million hits. Processing covers all of it.
@@ -110,7 +110,7 @@ pub async fn open(tracker: Tracker, task: Task, file: &File) -> Result<(), Fault
     let reading = async {
         match server {
             Some(server) => server.run(&Job::Read { most_hits: None }, Body::File(file), &mut take).await,
-            None => engine::step(&Step::Read, Body::File(file), &mut take).await,
+            None => reading::read(file, &mut take).await,
         }
     };
     if let Ok(Err(fault)) = Abortable::new(reading, stoppable).await {

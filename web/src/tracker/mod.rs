@@ -7,6 +7,7 @@ mod legend;
 mod palette;
 mod parts;
 mod process;
+mod reading;
 mod reconstruction;
 mod scene;
 mod share;

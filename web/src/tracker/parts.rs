@@ -2,19 +2,22 @@
 
 use futures_util::{TryStreamExt, lock::Mutex};
 use warpmark_shared::{
-    job::{Event, Fault, Job, Process, Progress, Results, Source, Step, packed},
+    job::{Event, Fault, Job, Process, Product, Progress, Results, Source, Step, packed},
     stt::{HitState, quality::Quality},
 };
 use web_sys::Blob;
 
-use super::hit_file::Packed;
+use super::{hit_file::Packed, reading};
 use crate::{
     browser,
     engine::{self, Body, Engine},
 };
 
-enum Part {
-    Kept(Packed),
+/// Tracklets take so little time that single parts would mostly wait for the GPU's answer.
+const TRACKLET_PARTS: usize = 4;
+
+enum Part<'a> {
+    Kept(&'a [Packed]),
     /// The browser may keep it on disk.
     Stored(Blob),
     Simulated(Step),
@@ -28,14 +31,18 @@ pub async fn process(
     kept: Option<&[Packed]>,
     each: &mut dyn FnMut(Event),
 ) -> Result<(), Fault> {
-    let parts = match (job.source, kept) {
-        (Source::Simulated { events, options }, _) => {
+    let parts = match (job.source, file, kept) {
+        (Source::Simulated { events, options }, ..) => {
             let size = options.batch_events().div_ceil(2);
             let step = |first| Step::Simulate { options, numbers: first..events.min(first + size) };
             (0..events).step_by(size as usize).map(step).map(Part::Simulated).collect()
         }
-        (Source::Body, Some(kept)) => kept.iter().cloned().map(Part::Kept).collect(),
-        (Source::Body, None) => read(file.map_or(Body::None, Body::File), each).await?,
+        (Source::Body, _, Some(kept)) => {
+            let together = if job.product == Product::Tracklets { TRACKLET_PARTS } else { 1 };
+            kept.chunks(together).map(Part::Kept).collect()
+        }
+        (Source::Body, Some(file), None) => read(file, each).await?,
+        (Source::Body, None, None) => Vec::new(),
     };
     each(Event::Data(job.header()));
     // One worker holds the WebGPU device: starting one for each core would take longer than the job.
@@ -56,7 +63,7 @@ pub async fn process(
     Ok(())
 }
 
-async fn read(file: Body<'_>, each: &mut dyn FnMut(Event)) -> Result<Vec<Part>, Fault> {
+async fn read(file: &Blob, each: &mut dyn FnMut(Event)) -> Result<Vec<Part<'static>>, Fault> {
     let mut parts = Vec::new();
     let mut take = |event| match event {
         Event::Data(bytes) => parts.push(Part::Stored(browser::blob(&bytes, ""))),
@@ -64,7 +71,7 @@ async fn read(file: Body<'_>, each: &mut dyn FnMut(Event)) -> Result<Vec<Part>, 
         Event::Progress(progress) => each(Event::Progress(Progress { done: 0, ..progress })),
         other => each(other),
     };
-    engine::step(&Step::Read, file, &mut take).await.map(|()| parts)
+    reading::read(file, &mut take).await.map(|()| parts)
 }
 
 struct Finished {
@@ -96,12 +103,12 @@ impl Answer {
     }
 }
 
-async fn finish(job: Process, part: &Part, gpu: Option<&Mutex<()>>) -> Result<Finished, Fault> {
+async fn finish(job: Process, part: &Part<'_>, gpu: Option<&Mutex<()>>) -> Result<Finished, Fault> {
     let lost = |thrown| Fault::Input(format!("the browser has no room for it: {}", browser::reason(&thrown)));
     let bytes = match part {
-        Part::Kept(bytes) => bytes.clone(),
-        Part::Stored(blob) => browser::bytes_of(blob).await.map_err(lost)?.into(),
-        Part::Simulated(step) => Answer::to(step, Body::None).await?.data.concat().into(),
+        Part::Kept(parts) => parts.iter().map(|part| &part[..]).collect::<Vec<_>>().concat(),
+        Part::Stored(blob) => browser::bytes_of(blob).await.map_err(lost)?,
+        Part::Simulated(step) => Answer::to(step, Body::None).await?.data.concat(),
     };
     let answer = match gpu {
         None => Answer::to(&Step::Finish { job, states: None }, Body::Bytes(&bytes)).await?,

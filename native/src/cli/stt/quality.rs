@@ -15,6 +15,9 @@ use crate::{
     output::{self, Format},
 };
 
+/// After so many, the rest of a long file is not waited for.
+const HITS_WITHOUT_TRUTH: usize = 1 << 17;
+
 #[derive(Args, Debug)]
 #[command(mut_arg("output", |output| output.help("Write to this file, as its extension says: .json, .csv, .md or .txt")))]
 pub struct Arguments {
@@ -43,16 +46,19 @@ pub fn run(Arguments { input, output, fit, truth, plots }: &Arguments, global: &
     let score = move |batch: Batch| {
         let mut quality = Quality::default();
         fit.tracks(&batch).for_each(|(event, tracks)| quality.add(&event, &tracks));
-        (quality, batch.hits.has_truth())
+        (quality, batch.hits.hits())
     };
     input.attempt(global, ReadOptions { truth: truth.clone(), ..input.options(Detail::Truth) }, |job| {
         let target = output.create()?;
-        let (mut total, mut any_truth) = (Quality::default(), false);
-        let timing = job.run(score, |scored| scored, &mut |(quality, has_truth)| {
+        let (mut total, mut hits) = (Quality::default(), 0);
+        let timing = job.run(score, |scored| scored, &mut |(quality, more)| {
             total.merge(&quality);
-            any_truth |= has_truth;
-            if any_truth { Ok(()) } else { Err(no_truth()) }
+            hits += more;
+            if total.has_truth() || hits < HITS_WITHOUT_TRUTH { Ok(()) } else { Err(no_truth()) }
         })?;
+        if hits > 0 && !total.has_truth() {
+            return Err(no_truth().into());
+        }
         let summary = total.summary();
         plots.as_ref().map_or(Ok(()), |folder| save_plots(&summary, folder))?;
         target.fill(|out| match format.render(&summary.table()) {

@@ -42,7 +42,8 @@ fn chance(text: &str) -> Result<f64, &'static str> {
 pub fn run(arguments: &Arguments, global: &Global) -> Outcome {
     let &Arguments { events, seed, overlay, noise, inefficiency, ref output } = arguments;
     let options = Options { seed, overlay, noise, inefficiency };
-    let batch_events = options.batch_events();
+    // A short run too is shared among the cores.
+    let batch_events = options.batch_events().min((events / 16).max(64));
     // CSV by default, which the other commands can read from a pipe.
     let format = output.format(global, FileFormat::Csv)?;
     interrupt::watch();

@@ -31,11 +31,6 @@ impl HitBatch {
         self.tubes.len()
     }
 
-    /// Some hit has a particle.
-    pub fn has_truth(&self) -> bool {
-        self.particles.iter().any(|&id| id != NO_PARTICLE)
-    }
-
     /// Each event's number in the user's file.
     pub fn numbers(&self) -> &[i64] {
         &self.numbers
@@ -61,9 +56,9 @@ impl HitBatch {
             Hit { tube: self.tubes[hit], isochrone, particle }
         });
         let hits = hits.collect();
-        particles.sort_by_key(|particle| particle.id);
-        particles.dedup_by_key(|particle| particle.id);
-        HitEvent { number: self.numbers[event], hits, particles }
+        let mut event = HitEvent { number: self.numbers[event], hits, particles };
+        event.keep_first_momenta();
+        event
     }
 
     pub fn events(&self) -> impl ExactSizeIterator<Item = HitEvent> {

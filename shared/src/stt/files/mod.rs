@@ -7,6 +7,7 @@
 mod batch;
 mod in_order;
 mod read;
+mod seen;
 mod write;
 
 pub use batch::HitBatch;
@@ -17,4 +18,5 @@ pub use read::{
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use read::{read, stream};
+pub(crate) use seen::Seen;
 pub use write::{Encoded, FORMAT_VERSION, FileFormat, Geometry, Hits, Records, Tracklets, Tracks, Writer};

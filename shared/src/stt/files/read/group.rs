@@ -1,18 +1,20 @@
 //! Joins pieces into batches of whole events, and notices an event that comes up again.
 
-use std::{collections::BTreeMap, mem::take, ops::Range, time::Duration};
+use std::{mem::take, ops::Range, time::Duration};
 
 use web_time::Instant;
 
-use super::{Each, Grouping, ReadError, Reading, intake::Piece, regroup::Regroup};
-use crate::stt::files::HitBatch;
+use super::{Detail, Each, Grouping, ReadError, ReadOptions, Reading, intake::Piece, regroup::Regroup};
+use crate::stt::files::{HitBatch, Seen};
 
 /// The most rows that one event may have: over 200 times the whole detector.
 pub const MAX_EVENT_HITS: usize = 1_000_000;
 /// Enough to be worth a GPU launch or a Parquet row group, and few enough to stay in cache.
 const BATCH_SIZE: usize = 1 << 17;
+/// Where tracks are to be found, batches start this small, so that a short file too gets all cores.
+const FIRST_TRACK_BATCH: usize = 1 << 13;
 /// The first batches wait, since a file whose rows are scattered nearly always shows it early.
-const HELD_BATCHES: usize = 16;
+const HELD_SIZE: usize = 1 << 21;
 
 pub struct Grouper<'a> {
     grouping: Grouping,
@@ -25,9 +27,13 @@ pub struct Grouper<'a> {
 }
 
 impl<'a> Grouper<'a> {
-    pub fn new(grouping: Grouping, each: Each<'a>) -> Self {
+    pub fn new(&ReadOptions { grouping, detail, .. }: &ReadOptions, each: Each<'a>) -> Self {
         let (open, held, in_callback) = (HitBatch::default(), Some(Vec::new()), Duration::ZERO);
-        let most_held = if grouping == Grouping::Eager { 0 } else { HELD_BATCHES };
+        let (least, most_held) = match (grouping, detail) {
+            (Grouping::Eager, _) => (BATCH_SIZE, 0),
+            (_, Detail::Tubes) => (BATCH_SIZE, HELD_SIZE),
+            _ => (FIRST_TRACK_BATCH, HELD_SIZE),
+        };
         Self {
             grouping,
             seen: Seen::default(),
@@ -35,7 +41,7 @@ impl<'a> Grouper<'a> {
             scattered: None,
             several_runs: None,
             regroup: matches!(grouping, Grouping::Whole | Grouping::Forced).then(Regroup::default),
-            batches: Batches { open, held, most_held, each, in_callback },
+            batches: Batches { open, closed: 0, least, held, most_held, each, in_callback },
         }
     }
 
@@ -88,38 +94,11 @@ impl<'a> Grouper<'a> {
     }
 }
 
-/// A set of event numbers. They are mostly close together, so it keeps 64 of them to a word.
-#[derive(Default)]
-struct Seen {
-    /// Words that came in ascending order, as nearly all do, take half the memory in a list.
-    ascending: Vec<(i64, u64)>,
-    others: BTreeMap<i64, u64>,
-}
-
-impl Seen {
-    fn insert(&mut self, number: i64) -> bool {
-        let (key, bit) = (number >> 6, 1 << (number & 63));
-        if self.ascending.last().is_none_or(|last| last.0 < key) {
-            self.ascending.push((key, 0));
-        }
-        let last = self.ascending.len() - 1;
-        let place = if self.ascending[last].0 == key {
-            Ok(last)
-        } else {
-            self.ascending.binary_search_by_key(&key, |word| word.0)
-        };
-        let word = match place {
-            Ok(place) => &mut self.ascending[place].1,
-            Err(_) => self.others.entry(key).or_default(),
-        };
-        let new = *word & bit == 0;
-        *word |= bit;
-        new
-    }
-}
-
 struct Batches<'a> {
     open: HitBatch,
+    /// The size of all batches before it.
+    closed: usize,
+    least: usize,
     /// `None` once a batch has been given out.
     held: Option<Vec<HitBatch>>,
     most_held: usize,
@@ -129,7 +108,8 @@ struct Batches<'a> {
 
 impl Batches<'_> {
     fn add(&mut self, number: i64, hits: &HitBatch, span: Range<usize>) -> Reading {
-        if self.open.size() >= BATCH_SIZE && self.open.numbers.last() != Some(&number) {
+        let full = (self.closed / 16).clamp(self.least, BATCH_SIZE);
+        if self.open.size() >= full && self.open.numbers.last() != Some(&number) {
             self.close()?;
         }
         self.open.copy(number, hits, span);
@@ -141,9 +121,11 @@ impl Batches<'_> {
 
     fn close(&mut self) -> Reading {
         let batch = take(&mut self.open);
+        let is_early = self.closed < self.most_held;
+        self.closed = self.closed.saturating_add(batch.size());
         match &mut self.held {
             _ if batch.is_empty() => Ok(()),
-            Some(held) if held.len() < self.most_held => {
+            Some(held) if is_early => {
                 held.push(batch);
                 Ok(())
             }
@@ -160,24 +142,5 @@ impl Batches<'_> {
         let flow = (self.each)(batch);
         self.in_callback += start.elapsed();
         flow.continue_value().ok_or(ReadError::Stopped)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeSet;
-
-    use rand::{Rng, SeedableRng};
-
-    use super::*;
-
-    #[test]
-    fn seen_numbers_are_a_set() {
-        let mut random = rand_pcg::Pcg64::seed_from_u64(1);
-        let (mut seen, mut set) = (Seen::default(), BTreeSet::new());
-        for reach in 1..5000 {
-            let number = random.random_range(-reach..reach);
-            assert_eq!(seen.insert(number), set.insert(number), "{number}");
-        }
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Intake<'a> {
         reader: impl FnOnce(&mut Self) -> Reading,
     ) -> Reading<Summary> {
         let start = Instant::now();
-        let grouper = Grouper::new(options.grouping, each);
+        let grouper = Grouper::new(options, each);
         let (parsing, summary, idle) = Default::default();
         let mut intake = Self { options, meter, parsing, grouper, summary, idle };
         let read = reader(&mut intake);
