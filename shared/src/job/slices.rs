@@ -27,6 +27,12 @@ pub fn head_length(start: &[u8]) -> Option<usize> {
     None
 }
 
+/// Whether a slice that begins with `start`, head and all, has its first event right behind the head.
+/// Any other line there could pass for the header.
+pub fn keeps_head(start: &[u8], head: usize) -> bool {
+    head_length(start).and_then(|own| start.get(head..own)).is_some_and(|more| more.trim_ascii().is_empty())
+}
+
 /// An event's rows are scattered, or too many.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Unfit;
@@ -116,6 +122,14 @@ mod tests {
     #[test]
     fn an_event_that_comes_up_in_a_later_slice_is_noticed() {
         assert_eq!(in_slices("event,tube\n1,5\n2,6\n1,7\n", 1), Err(Unfit));
+    }
+
+    #[test]
+    fn a_slice_may_not_bring_a_header_of_its_own() {
+        let keeps = |rows: &str| keeps_head(format!("event,tube\n{rows}").as_bytes(), 11);
+        assert!(keeps("1,5\n") && keeps("\r\n1,5\n"));
+        assert!(!keeps("# tube,event\n1,5\n") && !keeps("tube,event\n1,5\n"));
+        assert!(!keeps_head(b"event,tube\n1,5\n", 0));
     }
 
     #[test]

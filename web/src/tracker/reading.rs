@@ -4,7 +4,7 @@ use futures_util::StreamExt;
 use js_sys::Array;
 use warpmark_shared::job::{
     Event, Fault, Progress, Step, packed,
-    slices::{Mender, head_length},
+    slices::{Mender, head_length, keeps_head},
 };
 use web_sys::Blob;
 
@@ -40,7 +40,12 @@ async fn in_slices(file: &Blob, each: &mut dyn FnMut(Event)) -> Option<()> {
     };
     let read_slice = async |start: u64| {
         let rows = browser::slice(file, cut(start).await?..cut(start + length).await?).ok()?;
-        parts_of(&browser::join(&Array::of2(&browser::slice(file, 0..head).ok()?.into(), &rows), "")).await
+        let slice = browser::join(&Array::of2(&browser::slice(file, 0..head).ok()?.into(), &rows), "");
+        match rows.size() {
+            0.0 => Some(Vec::new()),
+            _ if keeps_head(&window(&slice, 0).await?, head as usize) => parts_of(&slice).await,
+            _ => None,
+        }
     };
     let starts = (0..(size - head).div_ceil(length)).map(|slice| head + slice * length);
     let mut slices = engine::on_all_cores(starts.map(read_slice));

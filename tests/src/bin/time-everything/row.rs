@@ -28,6 +28,8 @@ const ALLOWED_GROWTH: f64 = 15.0;
 /// Differences below these are noise.
 const LEAST_SECONDS: f64 = 0.02;
 const LEAST_BYTES: f64 = 16e6;
+/// A browser's memory wanders by about this share of itself, whatever the page does.
+const MEMORY_NOISE: f64 = 0.05;
 
 pub struct Row {
     first: Duration,
@@ -56,9 +58,8 @@ impl Row {
         let clocks: [fn(Usage) -> f64; 2] =
             [|usage| usage.time.as_secs_f64(), |usage| usage.cpu.as_secs_f64()];
         let time = clocks.into_iter().all(|clock| grows(clock, LEAST_SECONDS)).then_some("time");
-        time.into_iter()
-            .chain(grows(|usage| usage.peak_bytes as f64, LEAST_BYTES).then_some("memory"))
-            .collect()
+        let noise = LEAST_BYTES.max(MEMORY_NOISE * tiny.peak_bytes as f64);
+        time.into_iter().chain(grows(|usage| usage.peak_bytes as f64, noise).then_some("memory")).collect()
     }
 
     pub fn cells(&self) -> Vec<Cell> {
