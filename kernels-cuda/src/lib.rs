@@ -8,5 +8,7 @@ mod error;
 mod lbry;
 mod queue;
 mod stt;
+#[cfg(windows)]
+mod unused;
 
 pub use backend::discover;

@@ -1,4 +1,4 @@
-//! Every check. All of them use the release profile, so that nothing is built twice.
+//! Every check. Those for this machine all use the release profile, so that nothing is built twice.
 
 use std::{env, time::Instant};
 
@@ -12,13 +12,14 @@ use crate::{
 
 type Step = fn(&Shell) -> Result<()>;
 
-const STEPS: [(&str, Step); 10] = [
+const STEPS: [(&str, Step); 11] = [
     ("format", format),
     ("cuda-format", ptx::check_format),
     ("ptx", ptx::check),
     ("clippy", clippy),
     ("clippy-wasm", clippy_wasm),
     ("clippy-arm", clippy_arm),
+    ("windows", windows),
     ("docs", docs),
     ("native", native),
     ("examples", examples),
@@ -86,6 +87,18 @@ fn clippy_arm(sh: &Shell) -> Result<()> {
     setup::rust_target(sh, ARM)?;
     let _quick = sh.push_env("CFLAGS_aarch64_unknown_linux_gnu", "-O0");
     lint(sh, &["--package", "warpmark-shared", "--target", ARM])
+}
+
+/// Only links the program: Windows' linkers are the strictest about the CUDA driver's functions.
+fn windows(sh: &Shell) -> Result<()> {
+    const WINDOWS: &str = "x86_64-pc-windows-gnu";
+    if setup::on_path("x86_64-w64-mingw32-gcc").is_none() {
+        bail!(setup::Skipped("no x86_64-w64-mingw32-gcc to build for Windows with".into()));
+    }
+    setup::rust_target(sh, WINDOWS)?;
+    let quick = ["--config", "profile.dev.opt-level=0", "--config", "profile.dev.debug=false"];
+    let build = cmd!(sh, "cargo build --locked --package warpmark --target {WINDOWS} {quick...}");
+    Ok(build.env("WARPMARK_SITE", sh.current_dir().join("web/static")).run()?)
 }
 
 fn docs(sh: &Shell) -> Result<()> {
