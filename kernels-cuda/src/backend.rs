@@ -104,8 +104,8 @@ impl Backend for CudaBackend {
     }
 
     fn variants(&self, kind: KernelKind) -> Vec<Flags> {
-        let variants: &[_] = match kind {
-            KernelKind::Search => &SearchLauncher::VARIANTS,
+        let variants = match kind {
+            KernelKind::Search => SearchLauncher::variants(&self.device),
             KernelKind::Digest => &[""],
             KernelKind::Automaton => &packed::VARIANTS,
         };

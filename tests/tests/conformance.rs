@@ -48,7 +48,7 @@ mod native {
         libtest_mimic::run(&Arguments::from_args(), trials).exit();
     }
 
-    /// The tuner's variants, and every other instruction set, shape and state of the run-time checks.
+    /// The tuner's variants, and every other instruction set, style of code and state of the run-time checks.
     fn builds(backend: &dyn Backend) -> Vec<(KernelKind, Flags)> {
         let mut builds = Vec::new();
         for kind in KernelKind::ALL {
@@ -56,7 +56,7 @@ mod native {
             for option in backend
                 .options(kind)
                 .iter()
-                .filter(|option| ["simd", "shape", "checks"].contains(&option.name))
+                .filter(|option| ["simd", "shape", "fuse", "mad", "doubles", "checks"].contains(&option.name))
             {
                 let others = option.values.iter().filter(|&&value| value != option.default);
                 builds.extend(others.map(|value| (kind, Flags::of(&format!("{}={value}", option.name)))));
