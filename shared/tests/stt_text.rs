@@ -41,6 +41,13 @@ fn a_clean_file_keeps_its_numbers_order_and_values() {
 }
 
 #[test]
+fn a_batch_tells_whether_any_hit_has_a_particle() {
+    let has_truth = |text: &str| read_text(text.as_bytes(), "", &options("")).unwrap().0.has_truth();
+    assert!(has_truth(CLEAN));
+    assert!(!has_truth("event,tube\n7,93\n") && !has_truth("event,tube,track_id\n7,93,\n"));
+}
+
+#[test]
 fn files_as_users_save_them_read_like_the_clean_one() {
     let quoted = format!("\"{}\"", CLEAN.trim_end().replace(',', "\",\"").replace('\n', "\"\r\n\""));
     let variants = [

@@ -31,6 +31,11 @@ impl HitBatch {
         self.tubes.len()
     }
 
+    /// Some hit has a particle.
+    pub fn has_truth(&self) -> bool {
+        self.particles.iter().any(|&id| id != NO_PARTICLE)
+    }
+
     /// Each event's number in the user's file.
     pub fn numbers(&self) -> &[i64] {
         &self.numbers
