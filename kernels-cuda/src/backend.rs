@@ -1,4 +1,4 @@
-use std::{cell::OnceCell, future::ready, rc::Rc};
+use std::{cell::OnceCell, rc::Rc, sync::Arc};
 
 use cust::{
     CudaApiVersion, CudaFlags,
@@ -71,22 +71,25 @@ fn describe(handle: cust::device::Device) -> CudaResult<Device> {
 struct CudaBackend {
     handle: cust::device::Device,
     device: Device,
-    context: OnceCell<Rc<Context>>,
+    context: OnceCell<Arc<Context>>,
 }
 
 impl CudaBackend {
-    fn kernel<W: Workload, L: Launcher<W>>(&self, build: &Build) -> Result<Box<dyn Kernel<W>>, DeviceError> {
+    async fn kernel<W: Workload, L: Launcher<W>>(
+        &self,
+        build: &Build,
+    ) -> Result<Box<dyn Kernel<W>>, DeviceError> {
         let flags = build.flags.resolve(&self.options(W::KIND))?;
         let context = match self.context.get() {
             Some(context) => context,
             None => {
                 let context = Context::new(self.handle).during("starting the device")?;
-                self.context.get_or_init(|| Rc::new(context))
+                self.context.get_or_init(|| Arc::new(context))
             }
         };
         CurrentContext::set_current(&**context).during("selecting the device")?;
         let (launcher, ptx) = L::new(&flags)?;
-        Ok(Box::new(Queue::new(context.clone(), launcher, flags, build.source.clone().unwrap_or(ptx))?))
+        Ok(Box::new(Queue::new(context.clone(), launcher, flags, build.source.clone().unwrap_or(ptx)).await?))
     }
 }
 
@@ -104,8 +107,8 @@ impl Backend for CudaBackend {
     }
 
     fn variants(&self, kind: KernelKind) -> Vec<Flags> {
-        let variants = match kind {
-            KernelKind::Search => SearchLauncher::variants(&self.device),
+        let variants: &[_] = match kind {
+            KernelKind::Search => &SearchLauncher::VARIANTS,
             KernelKind::Digest => &[""],
             KernelKind::Automaton => &packed::VARIANTS,
         };
@@ -113,14 +116,14 @@ impl Backend for CudaBackend {
     }
 
     fn search<'a>(&'a self, build: &'a Build) -> Pending<'a, Box<dyn Kernel<Search>>> {
-        Box::pin(ready(self.kernel::<_, SearchLauncher>(build)))
+        Box::pin(self.kernel::<_, SearchLauncher>(build))
     }
 
     fn digest<'a>(&'a self, build: &'a Build) -> Pending<'a, Box<dyn Kernel<Digest>>> {
-        Box::pin(ready(self.kernel::<_, DigestLauncher>(build)))
+        Box::pin(self.kernel::<_, DigestLauncher>(build))
     }
 
     fn automaton<'a>(&'a self, build: &'a Build) -> Pending<'a, Box<dyn Kernel<Automaton>>> {
-        Box::pin(ready(self.kernel::<_, AutomatonLauncher>(build)))
+        Box::pin(self.kernel::<_, AutomatonLauncher>(build))
     }
 }

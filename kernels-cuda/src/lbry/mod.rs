@@ -23,15 +23,8 @@ pub struct SearchLauncher {
 }
 
 impl SearchLauncher {
-    /// Each takes seconds to compile, so only GPUs before Volta, whose multiplier is slow, get a second.
-    pub fn variants(device: &Device) -> &'static [&'static str] {
-        let is_before_volta = |feature: &String| feature.starts_with("sm_5") || feature.starts_with("sm_6");
-        if device.features.iter().any(is_before_volta) {
-            &["", "shape=looped doubles=off fuse=off mad=0 block=256"]
-        } else {
-            &[""]
-        }
-    }
+    /// The second is for GPUs before Volta, whose multiplier is slow.
+    pub const VARIANTS: [&str; 2] = ["", "shape=looped doubles=off fuse=off mad=0 block=256"];
 
     pub fn options(device: &Device) -> Vec<BuildOption> {
         let (doubles, block) =

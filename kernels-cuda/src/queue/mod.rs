@@ -3,7 +3,7 @@
 mod slot;
 mod staging;
 
-use std::{collections::VecDeque, future::ready, rc::Rc};
+use std::{collections::VecDeque, future::ready, sync::Arc};
 
 use cust::{
     context::{Context, CurrentContext},
@@ -14,7 +14,9 @@ use cust::{
     stream::Stream,
     sys::CUdeviceptr,
 };
-use warpmark_shared::backend::{Build, DeviceError, Flags, Kernel, Pending, Phases, Transfer, Workload};
+use warpmark_shared::backend::{
+    Build, DeviceError, Flags, Kernel, Pending, Phases, Transfer, Workload, compile_aside,
+};
 
 use crate::error::During;
 use slot::Slot;
@@ -57,15 +59,25 @@ pub struct Queue<L> {
     launcher: L,
     module: Module,
     built: Build,
-    context: Rc<Context>,
+    context: Arc<Context>,
 }
 
 impl<L> Queue<L> {
-    pub fn new(context: Rc<Context>, launcher: L, flags: Flags, ptx: String) -> Result<Self, DeviceError> {
+    pub async fn new(
+        context: Arc<Context>,
+        launcher: L,
+        flags: Flags,
+        ptx: String,
+    ) -> Result<Self, DeviceError> {
         if ptx.contains('\0') {
             return Err(DeviceError::Build("the PTX is not text".into()));
         }
-        let module = Module::from_ptx(&ptx, &[]).during("compiling the PTX")?;
+        let (its_context, text) = (context.clone(), ptx.clone());
+        let compile = move || {
+            CurrentContext::set_current(&*its_context).during("selecting the device")?;
+            Module::from_ptx(&text, &[]).during("compiling the PTX")
+        };
+        let module = compile_aside(compile).await?;
         let built = Build { flags, source: Some(ptx) };
         Ok(Self { busy: VecDeque::new(), idle: Vec::new(), launcher, module, built, context })
     }

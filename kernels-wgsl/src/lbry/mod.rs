@@ -49,14 +49,9 @@ impl SearchLauncher {
         options
     }
 
-    /// The second is for GPUs with a slow multiplier or a small instruction cache. It takes seconds to
-    /// compile, and on NVIDIA's it is far behind.
+    /// The default suits NVIDIA. The other is for GPUs with a slow multiplier or a small instruction cache.
     pub fn variants(device: &Device) -> &'static [&'static str] {
-        if device.kind == DeviceKind::Software || device.name.to_ascii_lowercase().contains("nvidia") {
-            &[""]
-        } else {
-            &["", "shape=looped mad=0 block=128"]
-        }
+        if device.kind == DeviceKind::Software { &[""] } else { &["", "shape=looped mad=0 block=128"] }
     }
 }
 

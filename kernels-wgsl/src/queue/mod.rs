@@ -64,8 +64,9 @@ impl<L> Queue<L> {
             flags = flags.with(&Flags::of("checks=on"));
             shader.source = source.to_owned();
         }
-        let pipelines = Pipelines::new(&gpu, &shader, flags.get("checks") == "on").await?;
-        let built = Build { flags, source: Some(shader.source) };
+        let (checked, source) = (flags.get("checks") == "on", Some(shader.source.clone()));
+        let pipelines = Pipelines::new(gpu.clone(), shader, checked).await?;
+        let built = Build { flags, source };
         Ok(Self {
             timer: Timer::new(&gpu),
             gpu,

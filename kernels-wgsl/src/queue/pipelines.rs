@@ -22,7 +22,16 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    pub async fn new(gpu: &Gpu, shader: &Shader, checked: bool) -> Result<Self, DeviceError> {
+    pub async fn new(gpu: Gpu, shader: Shader, checked: bool) -> Result<Self, DeviceError> {
+        let compile = async move || Self::compile(&gpu, &shader, checked).await;
+        // A browser compiles in another process anyway.
+        #[cfg(target_arch = "wasm32")]
+        return compile().await;
+        #[cfg(not(target_arch = "wasm32"))]
+        warpmark_shared::backend::compile_aside(move || pollster::block_on(compile())).await
+    }
+
+    async fn compile(gpu: &Gpu, shader: &Shader, checked: bool) -> Result<Self, DeviceError> {
         let device = &gpu.device;
         let scopes = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation]
             .map(|kind| device.push_error_scope(kind));

@@ -3,6 +3,8 @@
 //! A [`Backend`] builds [`Kernel`]s, and a kernel only runs batches. A [`Runner`] cuts a job into
 //! batches, keeps them in flight and checks what comes back.
 
+#[cfg(not(target_arch = "wasm32"))]
+mod aside;
 mod build;
 mod cpu;
 mod device;
@@ -17,6 +19,8 @@ mod workload;
 
 use std::{future::Future, ops::AddAssign, pin::Pin, time::Duration};
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use aside::compile_aside;
 pub use build::{Build, BuildOption, Flags, KernelKind};
 pub use cpu::CpuBackend;
 pub use device::{Absent, Device, DeviceKind, Platform};

@@ -8,7 +8,7 @@ use super::{
     Host, Settings, Setup,
     load::Load,
     probe::{Probe, Stop, proceed},
-    ready::Ready,
+    ready::{Compiled, Ready},
     stats::{self, Estimate, MIN_SAMPLES},
     warnings,
 };
@@ -78,7 +78,7 @@ async fn rows<L: Load>(
     proceed(host).await?;
     let mut ready = match tuned.filter(|ready| ready.is(backend, &setup.build)) {
         Some(ready) => ready,
-        None => Ready::new(backend, setup.build.clone(), load).await?,
+        None => Ready::new(Compiled::new(backend, setup.build.clone()).await?, load).await?,
     };
     let batch = setup.batch.unwrap_or(L::Work::STREAM_BATCH);
     ready.runner.limit_batches(batch);

@@ -6,6 +6,22 @@ use crate::{
     report::Times,
 };
 
+/// A kernel that has not run yet.
+pub struct Compiled<W: Workload> {
+    runner: Runner<W>,
+    seconds: f64,
+    device: Device,
+    build: Build,
+}
+
+impl<W: Workload> Compiled<W> {
+    pub async fn new(backend: &dyn Backend, build: Build) -> Result<Self, DeviceError> {
+        let clock = Instant::now();
+        let runner = Runner::<W>::build(backend, &build).await?;
+        Ok(Self { runner, seconds: clock.elapsed().as_secs_f64(), device: backend.device().clone(), build })
+    }
+}
+
 /// A kernel that is built and has passed its first run. Compiling takes seconds, so the tuner hands
 /// its winner on to the measurement.
 pub struct Ready<W: Workload> {
@@ -17,16 +33,9 @@ pub struct Ready<W: Workload> {
 }
 
 impl<W: Workload> Ready<W> {
-    /// Builds the kernel, and compares all of its first small batch with the reference.
-    pub async fn new<L: Load<Work = W>>(
-        backend: &dyn Backend,
-        build: Build,
-        load: &mut L,
-    ) -> Result<Self, DeviceError> {
-        let clock = Instant::now();
-        let mut runner = Runner::<W>::build(backend, &build).await?;
-        let compile = clock.elapsed().as_secs_f64();
-
+    /// Compares all of the kernel's first small batch with the reference.
+    pub async fn new<L: Load<Work = W>>(compiled: Compiled<W>, load: &mut L) -> Result<Self, DeviceError> {
+        let Compiled { mut runner, seconds: compile, device, build } = compiled;
         load.prepare(load.first_units());
         let input = load.input(0, load.first_units());
         let clock = Instant::now();
@@ -35,7 +44,7 @@ impl<W: Workload> Ready<W> {
         W::spot_check(input, output)
             .and_then(|()| W::verify(input, output))
             .map_err(DeviceError::WrongResult)?;
-        Ok(Self { runner, times, device: backend.device().clone(), build })
+        Ok(Self { runner, times, device, build })
     }
 
     /// Batches are copied to a GPU, so they have a best size and a pipeline to fill.

@@ -1,16 +1,18 @@
 //! Finds a kernel's fastest variant and batch size on one device.
 
+use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Host, Setup,
     load::Load,
     probe::{Probe, Stop, proceed},
-    ready::Ready,
+    ready::{Compiled, Ready},
     stats::Estimate,
 };
 use crate::{
     backend::{Backend, DeviceError, Flags, Workload},
+    parallel,
     report::{Scope, Update},
 };
 
@@ -81,14 +83,17 @@ async fn fastest_variant<L: Load>(
     host: &mut dyn Host,
 ) -> Result<(Ready<L::Work>, f64), Stop> {
     let (mut best, mut best_rate) = (Err(DeviceError::Build("it has no variant".into())), 0.0);
-    for flags in backend.variants(L::Work::KIND) {
-        proceed(host).await?;
-        let mut probe = match Ready::new(backend, flags.into(), load).await {
+    proceed(host).await?;
+    // Each may take seconds. All are done before any is timed, so that no compiler takes its CPU.
+    let builds =
+        stream::iter(backend.variants(L::Work::KIND)).map(|flags| Compiled::new(backend, flags.into()));
+    for compiled in builds.buffered(parallel::threads()).collect::<Vec<_>>().await {
+        let mut probe = match compiled {
             Err(error @ DeviceError::Build(_)) => {
                 best = best.or(Err(error));
                 continue;
             }
-            built => Probe::new(built?, load, host),
+            compiled => Probe::new(Ready::new(compiled?, load).await?, load, host),
         };
         let units = probe.calibrate(Scope::Resident).await?;
         let rate = rate(&mut probe, Scope::Resident, units).await?;
