@@ -2,9 +2,11 @@
 
 use std::{future::ready, ops::ControlFlow, pin::Pin, rc::Rc};
 
+use futures_util::future::{OptionFuture, join_all};
 use warpmark_shared::{
     backend::{Backend, Build, CpuBackend, Device, Platform},
-    bench::{Bench, EventPool, Host, Reading, Settings, Setup, Stop},
+    bench::{Bench, EventPool, Host, Reading, Settings, Setup, Stop, Variants},
+    lbry::Search,
     report::{Report, Skipped, Task, Update},
 };
 
@@ -44,7 +46,8 @@ impl Benchmark {
         let mut run = Run { options, tune, bench: Bench::new(settings, events), host };
         let backends = run.backends()?;
         for task in Task::ALL.into_iter().filter(|&each| task.is_none_or(|only| only == each)) {
-            for backend in &backends {
+            for (backend, variants) in backends.iter().zip(run.compile_ahead(&backends, task)) {
+                run.bench.use_variants(variants);
                 if run.measure(&**backend, task)?.is_break() {
                     return Ok(run.host.report);
                 }
@@ -116,6 +119,17 @@ impl Run<'_> {
         if taking.is_empty() { Err(refusal.map_or_else(choice::no_gpu, Failure::from)) } else { Ok(taking) }
     }
 
+    /// The hash takes each platform seconds to compile, so all that must be tuned start at once.
+    fn compile_ahead(&mut self, backends: &[Rc<dyn Backend>], task: Task) -> Vec<Option<Variants<Search>>> {
+        let may_tune = task == Task::Lbry && self.options.load.is_none() && self.options.flags.is_none();
+        self.host.update(Update::Doing(format!("{}: compiling", task.title())));
+        let compile = async |backend: &Rc<dyn Backend>| {
+            let is_due = may_tune && self.settled(&**backend, task).is_none();
+            OptionFuture::from(is_due.then(|| Variants::compile(&**backend))).await
+        };
+        pollster::block_on(join_all(backends.iter().map(compile)))
+    }
+
     fn measure(&mut self, backend: &dyn Backend, task: Task) -> Outcome<ControlFlow<()>> {
         let (platform, kind) = (backend.device().platform, task.kernel());
         let has_source = provider(platform).source.is_some();
@@ -149,10 +163,19 @@ impl Run<'_> {
     }
 
     fn tuned(&mut self, backend: &dyn Backend, task: Task) -> Result<Setup, Stop> {
-        match cache::load(backend, task.kernel()) {
-            Some(tuning) if self.tune != Tune::Always => Ok(tuning.into()),
-            None if self.tune == Tune::Never => Ok(Setup::default()),
-            _ => cache::refresh(&mut self.bench, backend, task, &mut self.host).map(Setup::from),
+        match self.settled(backend, task) {
+            Some(setup) => Ok(setup),
+            None => cache::refresh(&mut self.bench, backend, task, &mut self.host).map(Setup::from),
+        }
+    }
+
+    /// `None` if tuning is due.
+    fn settled(&self, backend: &dyn Backend, task: Task) -> Option<Setup> {
+        let cached = cache::load(backend, task.kernel()).map(Setup::from);
+        match self.tune {
+            Tune::Never => Some(cached.unwrap_or_default()),
+            Tune::IfMissing => cached,
+            Tune::Always => None,
         }
     }
 }

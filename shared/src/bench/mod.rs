@@ -22,7 +22,7 @@ pub use probe::Stop;
 use ready::Ready;
 pub use self_test::self_test;
 use serde::{Deserialize, Serialize};
-pub use tune::Tuning;
+pub use tune::{Tuning, Variants};
 
 use crate::{
     backend::{Backend, Build, Device},
@@ -107,6 +107,7 @@ pub struct Setup {
 pub struct Bench {
     settings: Settings,
     events: Option<EventPool>,
+    search_variants: Option<Variants<Search>>,
     tuned_search: Option<Ready<Search>>,
     tuned_automaton: Option<Ready<Automaton>>,
 }
@@ -114,7 +115,7 @@ pub struct Bench {
 impl Bench {
     /// Without `events`, the automaton runs on simulated ones.
     pub fn new(settings: Settings, events: Option<EventPool>) -> Self {
-        Self { settings, events, tuned_search: None, tuned_automaton: None }
+        Self { settings, events, search_variants: None, tuned_search: None, tuned_automaton: None }
     }
 
     /// Gives `host` a resident and an end-to-end row, or an unverified row after a wrong result, or the
@@ -139,6 +140,11 @@ impl Bench {
         }
     }
 
+    /// Spares the next tuning of the hash its compiling. They must be those of that tuning's back end.
+    pub fn use_variants(&mut self, variants: Option<Variants<Search>>) {
+        self.search_variants = variants;
+    }
+
     /// Measures the back end's variants of a kernel, then batch sizes for the fastest one.
     pub async fn tune(
         &mut self,
@@ -148,12 +154,13 @@ impl Bench {
     ) -> Result<Tuning, Stop> {
         match task {
             Task::Lbry => {
-                let (tuning, ready) = tune::run(backend, &mut nonces::Nonces, host).await?;
+                let (tuning, ready) =
+                    tune::run(backend, self.search_variants.take(), &mut nonces::Nonces, host).await?;
                 self.tuned_search = Some(ready);
                 Ok(tuning)
             }
             Task::Stt => {
-                let (tuning, ready) = tune::run(backend, self.events(), host).await?;
+                let (tuning, ready) = tune::run(backend, None, self.events(), host).await?;
                 self.tuned_automaton = Some(ready);
                 Ok(tuning)
             }

@@ -37,14 +37,32 @@ impl From<Tuning> for Setup {
     }
 }
 
+/// The builds that a tuner chooses from. All are done before any is timed, so that no compiler takes its CPU.
+pub struct Variants<W: Workload>(Vec<Result<Compiled<W>, DeviceError>>);
+
+impl<W: Workload> Variants<W> {
+    /// Each may take seconds, so they compile side by side.
+    pub async fn compile(backend: &dyn Backend) -> Self {
+        let builds =
+            stream::iter(backend.variants(W::KIND)).map(|flags| Compiled::new(backend, flags.into()));
+        Self(builds.buffered(parallel::threads()).collect().await)
+    }
+}
+
 pub async fn run<L: Load>(
     backend: &dyn Backend,
+    compiled: Option<Variants<L::Work>>,
     load: &mut L,
     host: &mut dyn Host,
 ) -> Result<(Tuning, Ready<L::Work>), Stop> {
     let device = backend.device();
     host.update(Update::Doing(format!("{} on {}: tuning", L::TASK.title(), device.platform)));
-    let (ready, resident) = fastest_variant(backend, load, host).await?;
+    proceed(host).await?;
+    let variants = match compiled {
+        Some(variants) => variants,
+        None => Variants::compile(backend).await,
+    };
+    let (ready, resident) = fastest_variant(variants, load, host).await?;
     let unit_cost = load.unit_cost();
     let mut probe = Probe::new(ready, load, host);
     // Without copies the runner sizes batches by time, and the two rates are nearly the same.
@@ -78,16 +96,12 @@ async fn fastest_batch<L: Load>(probe: &mut Probe<'_, L>) -> Result<(u64, f64), 
 
 /// With its resident rate.
 async fn fastest_variant<L: Load>(
-    backend: &dyn Backend,
+    Variants(variants): Variants<L::Work>,
     load: &mut L,
     host: &mut dyn Host,
 ) -> Result<(Ready<L::Work>, f64), Stop> {
     let (mut best, mut best_rate) = (Err(DeviceError::Build("it has no variant".into())), 0.0);
-    proceed(host).await?;
-    // Each may take seconds. All are done before any is timed, so that no compiler takes its CPU.
-    let builds =
-        stream::iter(backend.variants(L::Work::KIND)).map(|flags| Compiled::new(backend, flags.into()));
-    for compiled in builds.buffered(parallel::threads()).collect::<Vec<_>>().await {
+    for compiled in variants {
         let mut probe = match compiled {
             Err(error @ DeviceError::Build(_)) => {
                 best = best.or(Err(error));

@@ -3,7 +3,7 @@ use std::{future::ready, ops::ControlFlow, pin::Pin, time::Duration};
 use pollster::block_on;
 use warpmark_shared::{
     backend::{Device, Flags},
-    bench::{Bench, EventPool, Host, Reading, Settings, Setup},
+    bench::{Bench, EventPool, Host, Reading, Settings, Setup, Variants},
     report::{Row, Scope, Task, Update},
 };
 
@@ -104,6 +104,16 @@ fn the_tuner_takes_the_fastest_variant_that_builds_and_the_first_of_equals() {
     let (no_compiler, mut host) = (Fake::new(Fault::PtxTooNew), Script::default());
     assert!(block_on(bench.run(&no_compiler, Task::Lbry, &tuning.into(), &mut host)).is_continue());
     assert!((host.rows[0].per_second.unwrap() / SPEED - 2.0).abs() < 0.01);
+}
+
+#[test]
+fn variants_that_were_compiled_ahead_serve_one_tuning() {
+    let fake = Fake { variants: ["speedup=1", "speedup=2"].map(Flags::of).into(), ..Fake::new(Fault::None) };
+    let (mut bench, no_compiler) = (Bench::new(BRIEF, None), Fake::new(Fault::PtxTooNew));
+    bench.use_variants(Some(block_on(Variants::compile(&fake))));
+    let mut tune = || block_on(bench.tune(&no_compiler, Task::Lbry, &mut |_| {})).map(|tuning| tuning.flags);
+    assert_eq!(tune(), Ok(Flags::of("speedup=2")));
+    assert!(tune().is_err());
 }
 
 #[test]
