@@ -1,6 +1,9 @@
 //! One feature through one door: its runs, its cells, and whether it grows faster than its input.
 
-use std::time::{Duration, Instant};
+use std::{
+    cmp,
+    time::{Duration, Instant},
+};
 
 use warpmark_shared::{chart::si, table::Cell};
 
@@ -25,6 +28,7 @@ const MOST_RUNS: usize = 5;
 const REPEAT_FOR: Duration = Duration::from_millis(300);
 /// Ten times the input may cost this many times more.
 const ALLOWED_GROWTH: f64 = 15.0;
+const CONFIRMATIONS: usize = 2;
 /// Differences below these are noise.
 const LEAST_SECONDS: f64 = 0.02;
 const LEAST_BYTES: f64 = 16e6;
@@ -45,7 +49,14 @@ impl Row {
             turns.map(|_| run(count)).min_by_key(|usage| usage.time).unwrap()
         };
         let first = run(counts[0]).time;
-        Self { first, runs: counts.iter().copied().map(quickest).collect() }
+        let mut row = Self { first, runs: counts.iter().copied().map(quickest).collect() };
+        // A long run is made only once, and the system may have stalled it. Real growth shows every time.
+        for _ in 0..CONFIRMATIONS {
+            if row.growth().contains(&"time") {
+                row.runs[2] = cmp::min_by_key(row.runs[2], run(counts[2]), |usage| usage.time);
+            }
+        }
+        row
     }
 
     /// What grows faster than the input. The tiny run stands for the fixed cost.
@@ -86,4 +97,15 @@ fn only_growth_beyond_the_inputs_is_flagged() {
     assert_eq!(growth(|count| 50 * count, |count| 9 * count), [""; 0]);
     assert_eq!(growth(|count| count * count, |_| 0), ["time"]);
     assert_eq!(growth(|_| 0, |count| count * count), ["memory"]);
+}
+
+#[test]
+fn a_stall_is_not_taken_for_growth() {
+    let stalls = std::cell::RefCell::new(0..MOST_RUNS);
+    let row = Row::measure(&[0, 10, 100], |count| {
+        let stalled = count == 100 && stalls.borrow_mut().next().is_some();
+        let time = Duration::from_millis(count * if stalled { 500 } else { 50 });
+        Usage { time, cpu: time, peak_bytes: 0 }
+    });
+    assert_eq!(row.growth(), [""; 0]);
 }
