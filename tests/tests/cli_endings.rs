@@ -4,6 +4,7 @@
 use std::{
     fs,
     io::{Read, Write},
+    os::unix::process::CommandExt,
     process::{Child, Command, Stdio},
     thread,
     time::Duration,
@@ -18,6 +19,14 @@ const ENDLESS: &str = "stt simulate --events 1000000000000";
 fn start(prelude: &str, line: &str) -> (Child, TempDir) {
     let (mut command, folder) = (Command::new("sh"), TempDir::new().unwrap());
     command.arg("-c").arg(format!("{prelude}\nexec \"$0\" {line}")).arg(binary()).current_dir(&folder);
+    // Tests that run under `nohup` would pass that on, and the endless command would fill the disk.
+    // SAFETY: `signal` may be called between fork and exec, and the default action runs no code.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     (command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap(), folder)
 }
 
